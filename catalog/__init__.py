@@ -1,0 +1,1 @@
+"""The catalog: agents, their settings and MCP servers, and teams."""

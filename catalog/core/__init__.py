@@ -1,0 +1,1 @@
+"""Every rule of the catalog in plain Python, shared by the Hub, the CLI and the daemon."""

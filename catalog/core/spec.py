@@ -1,0 +1,117 @@
+"""The one description of an agent that every format reduces to."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
+NAME_RULE = "Use 1 to 128 letters, digits, `.`, `_` or `-`, starting with a letter or digit."
+
+AGENT_TYPES = ("llm", "exec", "gate", "connector", "meta", "notify")
+DIRECTIONS = ("source", "target", "phase")
+TRANSPORTS = ("http", "stdio")
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """An input, a subfield of one, or a field of an action."""
+
+    name: str
+    type: str = ""
+    required: bool = False
+    description: str = ""
+    default: Any = None
+    example: Any = None
+    enum: tuple[Any, ...] = ()
+    required_unless: tuple[str, ...] = ()
+    runtime: bool = False
+    fields: tuple["Field", ...] = ()
+
+    @property
+    def is_supplied(self) -> bool:
+        """Whether it has a value even when a phase leaves it out."""
+        return self.runtime or self.default is not None
+
+    @property
+    def must_be_given(self) -> bool:
+        return self.required and not self.required_unless and not self.is_supplied
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    name: str
+    direction: str
+    description: str = ""
+    phase_requires: tuple[str, ...] = ()
+    phase_fields: tuple[Field, ...] = ()
+    entry_fields: tuple[Field, ...] = ()
+
+    @property
+    def entry_lists(self) -> tuple[str, ...]:
+        """The lists of a phase whose entries `entry_fields` describes."""
+        lists = {"source": ("sources",), "target": ("target_entries",)}
+        return lists.get(self.direction, ("sources", "target_entries"))
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    key: str
+    required: bool
+    description: str = ""
+    default: Any = None
+    when: Mapping[str, str] = field(default_factory=dict)
+    secret: bool = False
+    help_url: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class PresetSecret:
+    key: str
+    description: str = ""
+    help_url: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Preset:
+    name: str
+    label: str
+    transport: str
+    connection: Mapping[str, Any]  # as it goes into `mcp.servers`
+    description: str = ""
+    secrets: tuple[PresetSecret, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class McpSupport:
+    transports: tuple[str, ...]
+    allow_custom: bool = False
+    presets: Mapping[str, Preset] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    text: str = ""
+    data: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class AgentSpec:
+    name: str
+    version: str
+    description: str
+    agent_type: str
+    entry: str = ""
+    min_cliq_version: str = ""
+    inputs: Mapping[str, Field] = field(default_factory=dict)
+    actions: Mapping[str, Action] = field(default_factory=dict)
+    settings: tuple[Setting, ...] = ()
+    mcp: McpSupport | None = None
+    output: Output = Output()
+    binaries: tuple[str, ...] = ()
+    env: tuple[str, ...] = ()
+
+    @property
+    def key(self) -> str:
+        """The name as look-ups compare it."""
+        return self.name.lower()

@@ -1,0 +1,66 @@
+"""The phrases that messages and hints are built from."""
+
+import json
+from collections.abc import Collection, Iterable
+from itertools import islice
+
+
+def printable(text: str) -> str:
+    """Text that is safe to store and show: what cannot be printed is spelled as an escape."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+
+
+def quote(value: object, width: int = 80) -> str:
+    """A user's value, short enough for a message."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return f"`{printable(text[:width])}{'…' if len(text) > width else ''}`"
+
+
+def listing(values: Iterable[object], last: str = "or", most: int = 20) -> str:
+    """`a`, `b` or `c`."""
+    words = [quote(value) for value in islice(values, most + 1)]
+    if len(words) > most:
+        words[-1] = "more"
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def kind_of(value: object) -> str:
+    """What a JSON value is, in a message's words."""
+    match value:
+        case None:
+            return "empty"
+        case bool():
+            return "a boolean"
+        case int() | float():
+            return "a number"
+        case str():
+            return "text"
+        case list():
+            return "a list"
+    return "an object"
+
+
+def nearest(word: str, choices: Collection[str]) -> str | None:
+    """The choice that `word` is most likely a slip for."""
+    # Imported here: only a mistake needs it, and the CLI starts faster without.
+    from rapidfuzz import fuzz, process, utils
+
+    match = process.extractOne(
+        word[:200],
+        iter(choices),  # of a mapping, the keys
+        scorer=fuzz.ratio,
+        processor=utils.default_process,
+        score_cutoff=72,
+    )
+    return match[0] if match else None
+
+
+def suggest(word: object, choices: Collection[str]) -> str | None:
+    """A hint for a word that is not among the choices."""
+    if not choices:
+        return None
+    if isinstance(word, str) and (match := nearest(word, choices)):
+        return f"Did you mean {quote(match)}?"
+    return f"Use {listing(choices)}."

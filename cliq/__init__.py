@@ -1,0 +1,1 @@
+"""The `cliq` command, the `cliqd` daemon and the agent SDK."""
