@@ -1,0 +1,5 @@
+"""`python -m cliq`."""
+
+from cliq.cli import main
+
+main()

@@ -1,0 +1,52 @@
+"""The `cliq` command.
+
+Every command is declared at start-up, so these modules import what is slow (httpx, rich, the
+validators) only inside the functions that need it.
+"""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from cliq.cli import account, agent, output
+from cliq.errors import CliqError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.add_typer(account.app)
+app.add_typer(agent.app, name="agent")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"cliq {version('cliq-hub')}")
+        raise typer.Exit
+
+
+@app.callback()
+def cliq(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Work with the agents on this machine and on a Cliq Hub."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="cliq")
+    except CliqError as error:
+        output.fail(error.message, error.hint)
+        sys.exit(1)
+    except OSError as error:
+        output.fail(str(error))
+        sys.exit(1)

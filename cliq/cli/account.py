@@ -1,0 +1,118 @@
+"""`cliq login`, `logout` and `whoami`."""
+
+import sys
+from contextlib import suppress
+from typing import Annotated, Any
+
+import typer
+
+from cliq import credentials
+from cliq.cli import output
+from cliq.cli.options import AsJson
+from cliq.client import Hub, RefusedError, hub_address
+from cliq.credentials import Login
+from cliq.errors import CliqError
+
+app = typer.Typer()
+
+
+@app.command()
+def login(
+    hub: Annotated[str | None, typer.Option(metavar="URL", help="The Hub's address.")] = None,
+    username: Annotated[
+        str | None, typer.Option("--username", "-u", metavar="NAME", help="Username or email.")
+    ] = None,
+    password_stdin: Annotated[
+        bool, typer.Option("--password-stdin", help="Read the password from standard input.")
+    ] = False,
+    token: Annotated[
+        bool, typer.Option("--token", help="Paste a token instead, or pipe one in.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Log in to a Hub, with a password or a token."""
+    if token and (username or password_stdin):
+        raise typer.BadParameter("a token needs no username or password.", param_hint="--token")
+    if password_stdin and not username:
+        raise typer.BadParameter("it needs --username.", param_hint="--password-stdin")
+    address = hub_address(hub) if hub else credentials.current_address()
+    if token:
+        secret = _ask_for_token(Hub(address))
+        session = Hub(address, secret).call("session/get")
+    else:
+        session = _create_session(Hub(address), username, password_stdin)
+        secret = session.pop("token")
+    _replace_login(Login(address, secret, pasted=token))
+    _show_session(address, session, as_json)
+
+
+@app.command()
+def logout() -> None:
+    """Log out, and revoke the token that logging in made."""
+    login = credentials.saved_login()
+    if login is None:
+        output.say("You are not logged in.")
+        return
+    _revoke(login)
+    credentials.forget_login()
+    output.say(f"Logged out of {login.hub}.")
+    if login.pasted:
+        output.say(f"The token that you pasted still works: {Hub(login.hub).tokens_page}")
+
+
+@app.command()
+def whoami(as_json: AsJson = False) -> None:
+    """Show who you are on the Hub, and your orgs."""
+    hub = credentials.current_hub()
+    _show_session(hub.address, hub.call("session/get"), as_json)
+
+
+def _ask_for_token(hub: Hub) -> str:
+    if not sys.stdin.isatty():
+        return _read_line().strip()
+    output.say(f"Make a token at {hub.tokens_page}", err=True)
+    return str(typer.prompt("Token", hide_input=True, err=True)).strip()
+
+
+def _create_session(hub: Hub, username: str | None, password_stdin: bool) -> Any:
+    if password_stdin:
+        password = _read_line()
+    elif sys.stdin.isatty():
+        output.say(f"Logging in to {hub.address}", err=True)
+        username = username or typer.prompt("Username or email", err=True)
+        password = typer.prompt("Password", hide_input=True, err=True)
+    else:
+        raise typer.BadParameter("without a terminal, use --password-stdin or --token.")
+    return hub.call("session/create", username=username, password=password)
+
+
+def _read_line() -> str:
+    return sys.stdin.buffer.readline().decode(errors="replace").rstrip("\r\n")
+
+
+def _replace_login(login: Login) -> None:
+    earlier = None
+    with suppress(CliqError):  # logging in is how a damaged file gets mended
+        earlier = credentials.saved_login()
+    credentials.save_login(login)
+    if earlier and earlier.token != login.token:
+        _revoke(earlier)
+
+
+def _revoke(login: Login) -> None:
+    if login.pasted:
+        return
+    try:
+        Hub(login.hub, login.token).call("session/delete")
+    except CliqError as error:
+        if not (isinstance(error, RefusedError) and error.code == "unauthorized"):
+            page = Hub(login.hub).tokens_page
+            output.warn(f"The old token was not revoked. {error.message} Revoke it at {page}")
+
+
+def _show_session(address: str, session: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        output.show_json({"hub": address, **session})
+        return
+    output.say(f"Logged in to {address} as ", (session["user"]["username"], "bold"), ".")
+    output.say("Orgs: ", ", ".join(session["org_slugs"]) or "none")

@@ -1,0 +1,122 @@
+"""The client of the Hub's HTTP API."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from catalog.core.problems import Problem
+from catalog.core.wording import listing, quote, suggest
+from cliq.errors import CliqError
+
+if TYPE_CHECKING:
+    import httpx
+
+TIMEOUT_SECONDS = 30
+
+_ADDRESS = re.compile(r"(https?://[^\s/?#@]+)([^\s?#]*)", re.IGNORECASE)
+_TOKEN = re.compile(r"[!-~]+")
+
+
+def hub_address(text: str) -> str:
+    """A Hub's address, in the one spelling that addresses are compared in."""
+    if not (found := _ADDRESS.fullmatch(text.strip())):
+        hint = "Write it like `https://hub.example.com`."
+        raise CliqError(f"{quote(text)} is not the address of a Hub.", hint)
+    return found[1].lower() + found[2].rstrip("/")
+
+
+class RefusedError(CliqError):
+    """The Hub understood a request and said no."""
+
+    def __init__(self, error: dict[str, Any]) -> None:
+        super().__init__(str(error["message"]))
+        self.code: str = error["code"]
+        self.details: dict[str, Any] = error.get("details") or {}
+
+    @property
+    def problems(self) -> list[Problem]:
+        return [Problem.from_dict(problem) for problem in self.details.get("problems", ())]
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    data: Any
+    created: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Org:
+    id: str
+    slug: str
+
+
+class Hub:
+    def __init__(self, address: str, token: str | None = None) -> None:
+        if token is not None and not _TOKEN.fullmatch(token):
+            raise CliqError("That is not a token.", "A token is one word, such as `cliq_tok_…`.")
+        self.address = address
+        self._headers = {"Authorization": f"Bearer {token}"} if token else {}
+
+    @property
+    def tokens_page(self) -> str:
+        return f"{self.address}/accounts/tokens/"
+
+    def agent_page(self, org: Org, name: str) -> str:
+        return f"{self.address}/orgs/{org.slug}/agents/{name}/"
+
+    def org(self, slug: str | None) -> Org:
+        """The caller's org with this slug, or else the only one."""
+        orgs = {org["slug"]: Org(org["id"], org["slug"]) for org in self.call("orgs/get")["orgs"]}
+        if not orgs:
+            raise CliqError("You are in no org.", "Ask an admin of one to invite you.")
+        if slug is None:
+            if len(orgs) > 1:
+                raise CliqError("You are in several orgs.", f"Add --org with {listing(orgs)}.")
+            [slug] = orgs
+        if slug not in orgs:
+            raise CliqError(f"You are in no org named {quote(slug)}.", suggest(slug, orgs))
+        return orgs[slug]
+
+    def call(self, route: str, **body: Any) -> Any:
+        return self.send(route, **body).data
+
+    def send(self, route: str, **body: Any) -> Reply:
+        response = self._post(route, {key: v for key, v in body.items() if v is not None})
+        try:
+            envelope = response.json()
+        except ValueError:
+            envelope = None
+        match envelope:
+            case {"ok": True, "data": data}:
+                return Reply(data, created=response.status_code == 201)
+            case {"ok": False, "error": {"code": str(), "message": str()} as error}:
+                refusal = RefusedError(error)
+                if refusal.code == "unauthorized" and self._headers:
+                    refusal.hint = f"Run `cliq login`, or make a new token at {self.tokens_page}"
+                raise refusal
+        target = response.headers.get("location")
+        raise CliqError(
+            f"{self.address} did not answer as a Hub does (HTTP {response.status_code}).",
+            f"It redirects to {target}" if target else "Check the address, and the Hub's log.",
+        )
+
+    def _post(self, route: str, body: dict[str, Any]) -> "httpx.Response":
+        import httpx  # slow to import, and most commands never need it
+
+        try:
+            # Our own dump escapes a lone surrogate from the command line; httpx's would raise.
+            return self._http.post(f"{self.address}/v1/{route}", content=json.dumps(body))
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            raise CliqError(
+                f"Cannot reach the Hub at {self.address}: {str(error).rstrip('.')}.",
+                "Check the address, and that the Hub is running.",
+            ) from None
+
+    @cached_property
+    def _http(self) -> "httpx.Client":
+        import httpx
+
+        headers = {"Content-Type": "application/json", **self._headers}
+        return httpx.Client(headers=headers, timeout=TIMEOUT_SECONDS)
