@@ -1,6 +1,7 @@
 """What changed between two versions of an agent, and whether it can break those who use it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -130,8 +131,15 @@ def _action(path: str, old: Action, new: Action) -> Changes:
     )
 
 
-def _settings(old: Iterable[Setting], new: Iterable[Setting]) -> Changes:
-    before, after = ({setting.key: setting for setting in group} for group in (old, new))
+def _settings(old: Collection[Setting], new: Collection[Setting]) -> Changes:
+    declarations = Counter(s.key for s in old) | Counter(s.key for s in new)
+
+    def label(setting: Setting) -> str:
+        """A key that is declared more than once is told apart by its conditions."""
+        when = ", ".join(f"{peer}={value}" for peer, value in sorted(setting.when.items()))
+        return f"{setting.key}[{when}]" if declarations[setting.key] > 1 and when else setting.key
+
+    before, after = ({label(setting): setting for setting in group} for group in (old, new))
     return _keyed(
         "settings", "setting", before, after, _setting, demands=_needs_value, removal_breaks=False
     )

@@ -64,14 +64,16 @@ def _unreadable(document: Document, fault: ReadError) -> Document:
 def _vetted(document: Document) -> Document:
     """Hold a document to the limits, and to values that every database and client can carry."""
     level, count = [document.root], 1
-    for _ in range(MAX_DEPTH + 1):
+    depth = 0
+    while level:
+        depth += 1
+        if depth > MAX_DEPTH and any(isinstance(node.value, dict | list) for node in level):
+            return _unreadable(document, too_deep())
         level = [child for node in level for child in _vet(node)]
         count += len(level)
         if count > MAX_NODES:
             return _unreadable(document, too_many_nodes())
-        if not level:
-            return document
-    return _unreadable(document, too_deep())
+    return document
 
 
 def _vet(node: Node) -> list[Node]:

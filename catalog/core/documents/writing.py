@@ -1,5 +1,6 @@
 """Writing YAML that reads back as the same values, in YAML 1.1 and 1.2 alike."""
 
+import math
 from typing import Any
 
 import yaml
@@ -17,10 +18,10 @@ class _Dumper(yaml.SafeDumper):
 
 def _represent_text(dumper: _Dumper, text: str) -> yaml.ScalarNode:
     style = None
-    if "\n" in text:
-        style = "|"
-    elif NUMBER.match(text) or INTEGER.match(text) or not text.isprintable():
+    if NUMBER.match(text) or INTEGER.match(text) or not text.replace("\n", "").isprintable():
         style = '"'
+    elif "\n" in text:
+        style = "|"
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)
 
 
@@ -28,4 +29,4 @@ _Dumper.add_representer(str, _represent_text)
 
 
 def to_yaml(value: Any) -> str:
-    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+    return yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=math.inf)

@@ -42,6 +42,10 @@ _HINTS = {
     "tab character": "Indent with spaces, not tabs.",
     "cannot start any token": "Indent with spaces, and quote a value that starts with @, % or `.",
 }
+_PASTE_HINTS = {
+    "```": "Remove the Markdown fence from around the text.",
+    ":\xa0": "Replace the no-break space after the colon, on this line or the one above.",
+}
 
 
 def parse(text: str) -> tuple[Any, Mark, list[ReadError]]:
@@ -57,7 +61,7 @@ def parse(text: str) -> tuple[Any, Mark, list[ReadError]]:
         for event in yaml.parse(text, Loader=yaml.CSafeLoader):
             builder.feed(event)
     except yaml.MarkedYAMLError as error:
-        raise _explain(error) from None
+        raise _explain(error, text) from None
     return builder.root.value, builder.root.mark, builder.faults
 
 
@@ -230,15 +234,16 @@ def resolve_plain(text: str) -> Any:
     return text
 
 
-def _explain(error: yaml.MarkedYAMLError) -> ReadError:
+def _explain(error: yaml.MarkedYAMLError, text: str) -> ReadError:
     reason = error.problem or "it cannot be parsed"
-    hints = (hint for phrase, hint in _HINTS.items() if phrase in reason)
     # An unclosed quote or a key without its colon is noticed only further down.
     starts_earlier = (error.context or "").endswith(("quoted scalar", "simple key"))
     mark = error.context_mark if starts_earlier else error.problem_mark
-    return ReadError(
-        "syntax",
-        f"This is not valid YAML: {reason}.",
-        mark.index if mark else 0,
-        next(hints, "Check the indentation, quotes and brackets here."),
-    )
+    offset, line = (mark.index, mark.line) if mark else (0, 0)
+    nearby = "\n".join(text.split("\n")[max(line - 1, 0) : line + 1])
+    hints = [
+        *(hint for trace, hint in _PASTE_HINTS.items() if trace in nearby),
+        *(hint for phrase, hint in _HINTS.items() if phrase in reason),
+        "Check the indentation, quotes and brackets here.",
+    ]
+    return ReadError("syntax", f"This is not valid YAML: {reason}.", offset, hints[0])

@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from catalog.core.documents import Node
+from catalog.core.formats.cliq.links import check_address, read_help_url
 from catalog.core.secrecy import PLACEHOLDER, is_literal_credential
 from catalog.core.spec import TRANSPORTS, McpSupport, Preset, PresetSecret
 from catalog.core.wording import listing, nearest, quote
 
 SERVER_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 SERVER_NAME_RULE = "Use 1 to 64 letters, digits, `_` or `-`."
-WEB_ADDRESS = re.compile(r"https?://[^\s/?#]\S*", re.IGNORECASE)
 _SECRET_KEY = re.compile(r"[A-Z][A-Z0-9_]*")
 
 
@@ -74,8 +74,7 @@ def _read_connection(node: Node, transport: str | None) -> dict[str, Any]:
     connection: dict[str, Any] = {}
     if transport == "http":
         url = node["url"].require("An `http` preset needs the server's `url`.").filled_text()
-        if url and not WEB_ADDRESS.fullmatch(url):
-            _warn_of_address(node["url"], "so the preset cannot be enabled")
+        check_address(node["url"], url, "so the preset cannot be enabled")
         connection = {"url": url, "headers": headers}
     elif transport == "stdio":
         command = node["command"].require("A `stdio` preset needs the `command` to start.")
@@ -100,19 +99,11 @@ def _read_text_map(node: Node) -> dict[str, str]:
 
 def _read_secret(node: Node) -> PresetSecret:
     rule = "Use UPPER_SNAKE_CASE, such as `GITHUB_TOKEN`."
-    help_url = node["help_url"].lenient.text() or ""
-    if help_url and not WEB_ADDRESS.fullmatch(help_url):
-        _warn_of_address(node["help_url"], "so it is not shown as a link")
     return PresetSecret(
         key=node["key"].require(rule).matching(_SECRET_KEY, rule) or "",
         description=node["description"].lenient.text() or "",
-        help_url=help_url,
+        help_url=read_help_url(node["help_url"]),
     )
-
-
-def _warn_of_address(node: Node, consequence: str) -> None:
-    message = f"{node.label} is not an http or https address, {consequence}."
-    node.warn("invalid_url", message, "Start it with `https://`.")
 
 
 def _check_placeholders(preset: Node, declared: Collection[str]) -> None:

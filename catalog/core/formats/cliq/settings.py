@@ -3,6 +3,7 @@
 from functools import partial
 
 from catalog.core.documents import Node
+from catalog.core.formats.cliq.links import read_help_url
 from catalog.core.secrecy import looks_secret
 from catalog.core.spec import Setting
 from catalog.core.wording import kind_of, quote, suggest
@@ -61,7 +62,7 @@ def _read_setting(item: Node, *, required: bool) -> Setting | None:
         default=_read_default(item["default"]),
         when=when,
         secret=secret,
-        help_url=item["help_url"].lenient.text() or "",
+        help_url=read_help_url(item["help_url"]),
     )
     return setting if key else None
 
