@@ -114,5 +114,6 @@ def _show_session(address: str, session: dict[str, Any], as_json: bool) -> None:
     if as_json:
         output.show_json({"hub": address, **session})
         return
-    output.say(f"Logged in to {address} as ", (session["user"]["username"], "bold"), ".")
+    who = session["user"]["username"] if session["user"] else "a service"
+    output.say(f"Logged in to {address} as ", (who, "bold"), ".")
     output.say("Orgs: ", ", ".join(session["org_slugs"]) or "none")

@@ -1,0 +1,73 @@
+import json
+import socket
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+from tests.support.manifests import manifest_text
+
+
+@dataclass
+class Machine:
+    """Runs the real command, in a scratch folder with a home and an environment of its own."""
+
+    folder: Path
+    env: dict
+
+    @property
+    def home(self):
+        return Path(self.env["CLIQ_HOME"])
+
+    def environment(self, **changes):
+        return {key: value for key, value in {**self.env, **changes}.items() if value is not None}
+
+    def run(self, *args, stdin="", exits=0, **env):
+        result = subprocess.run(
+            [sys.executable, "-m", "cliq", *args],
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            cwd=self.folder,
+            env=self.environment(**env),
+            timeout=60,
+        )
+        assert "Traceback" not in result.stderr
+        assert result.returncode == exits, result.stderr
+        return result
+
+    def json(self, *args, **options):
+        return json.loads(self.run(*args, "--json", **options).stdout)
+
+    def write(self, path, content):
+        file = self.folder / path
+        file.parent.mkdir(parents=True, exist_ok=True)
+        text = json.dumps(content) if isinstance(content, dict) else content
+        file.write_bytes(text.encode() if isinstance(text, str) else text)
+
+    def add_agent(self, folder, **fields):
+        self.write(f"{folder}/manifest.json", manifest_text(**fields))
+
+
+@pytest.fixture
+def dead_address():
+    """A port of ours that nothing listens on."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield f"http://127.0.0.1:{held.getsockname()[1]}"
+
+
+@pytest.fixture
+def cliq(tmp_path, dead_address):
+    """A machine with no Hub, not even the default one."""
+    env = {"HOME": str(tmp_path), "CLIQ_HOME": str(tmp_path / "home"), "LC_ALL": "C.UTF-8"}
+    return Machine(tmp_path, {**env, "CLIQ_API_URL": dead_address})
+
+
+@pytest.fixture
+def hub(live_server, cast, cliq):
+    """The address of a real Hub, which `cliq` is pointed at."""
+    cliq.env["CLIQ_API_URL"] = live_server.url
+    return live_server.url
