@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: run demo test test-postgres lint install lock
+
+run: $(INSTALLED)
+	$(BIN)/python manage.py serve $(ARGS)
+
+demo: $(INSTALLED)
+	$(BIN)/python -m tools.demo $(ARGS)
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+
+test-postgres: $(INSTALLED)
+	tools/with_postgres.sh $(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+install: $(INSTALLED)
+
+$(INSTALLED): requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -r requirements.txt
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+# Pins the newest versions that pyproject.toml allows.
+lock:
+	$(PYTHON) -m venv --clear .venv/lock
+	.venv/lock/bin/pip install --quiet '.[dev]'
+	.venv/lock/bin/pip freeze --exclude cliq-hub > requirements.txt
+	rm -r .venv/lock

@@ -1,0 +1,1 @@
+"""Registered and built-in agents, and their docs."""

@@ -1,0 +1,130 @@
+"""Registering and removing agents."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from catalog.agents.models import Agent, AgentVersion
+from catalog.core.formats import DEFAULT_FORMAT, CheckedManifest, check_manifest
+from catalog.core.problems import Problem
+from catalog.core.spec import AgentSpec
+from catalog.core.versions import rank
+from catalog.refusals import invalid, within_limits
+from hub.access.actors import Access
+from hub.audit import actions as audit
+from hub.audit.models import Deed
+from hub.common.errors import ConflictError, ForbiddenError
+from hub.orgs.models import Org
+
+
+class Outcome(Enum):
+    CREATED = auto()
+    OVERWRITTEN = auto()
+    UNCHANGED = auto()
+
+
+@dataclass(frozen=True)
+class Registration:
+    version: AgentVersion
+    outcome: Outcome
+    problems: list[Problem]
+
+
+def check_agent(
+    manifest: Any, *, format: str = DEFAULT_FORMAT, overrides: Mapping[str, str] | None = None
+) -> CheckedManifest:
+    with within_limits("manifest"):
+        return check_manifest(manifest, format=format, overrides=overrides)
+
+
+def register_agent(
+    access: Access, checked: CheckedManifest, *, force: bool = False
+) -> Registration:
+    """Store a version. Sending the same manifest again changes nothing; another needs `force`."""
+    if checked.spec is None:
+        raise invalid("invalid_manifest", checked.problems)
+    with transaction.atomic():
+        version, outcome = store_version(
+            access.org, checked, checked.spec, by=access.actor.label, force=force
+        )
+        if outcome is not Outcome.UNCHANGED:
+            deed = Deed.AGENT_REGISTER if outcome is Outcome.CREATED else Deed.AGENT_OVERWRITE
+            audit.record(access, deed, version)
+    return Registration(version, outcome, checked.problems)
+
+
+def require_removable(agent: Agent) -> None:
+    if agent.is_builtin:
+        raise ForbiddenError(f"`{agent.name}` is built in, and cannot be removed.")
+
+
+@transaction.atomic
+def remove_agent(access: Access, agent: Agent, only: AgentVersion | None = None) -> bool:
+    """Remove one version, or all. False if someone else got there first."""
+    require_removable(agent)
+    if not Agent.objects.select_for_update().filter(id=agent.id).exists():
+        return False
+    versions = agent.versions.filter(id=only.id) if only else agent.versions.all()
+    removed = list(versions.values_list("version", flat=True))
+    versions.only("id").delete()
+    for version in removed:
+        audit.record(access, Deed.AGENT_REMOVE, f"{agent.name}@{version}")
+    elect_latest(agent)
+    return bool(removed)
+
+
+def store_version(
+    org: Org | None, checked: CheckedManifest, spec: AgentSpec, *, by: str, force: bool
+) -> tuple[AgentVersion, Outcome]:
+    """Call it in a transaction: the lock on the agent's row orders concurrent writers."""
+    agent, is_new = Agent.objects.select_for_update().get_or_create(
+        org=org, key=spec.key, defaults={"name": spec.name}
+    )
+    if agent.name != spec.name:
+        raise ConflictError(
+            f"There is already an agent `{agent.name}`, and names cannot differ only in case.",
+            field="name",
+        )
+    version = None if is_new else agent.versions.filter(version=spec.version).first()
+    if version is None:
+        version, outcome = AgentVersion(agent=agent, version=spec.version), Outcome.CREATED
+    elif _canonical(version.manifest) == _canonical(checked.manifest):
+        return version, Outcome.UNCHANGED
+    elif force:
+        outcome = Outcome.OVERWRITTEN
+    else:
+        raise ConflictError(
+            f"`{version}` is already registered with a different manifest. "
+            "Raise the version, or overwrite it with force.",
+            field="version",
+        )
+    version.rank = rank(spec.version)
+    version.format, version.agent_type = checked.format, spec.agent_type
+    version.description = spec.description
+    version.search_text = "\n".join([spec.name, spec.description, *spec.actions]).casefold()
+    version.manifest_json = json.dumps(checked.manifest, ensure_ascii=False, separators=(",", ":"))
+    version.registered_by, version.updated_at = by, timezone.now()
+    version.save()
+    elect_latest(agent, version if is_new else None)
+    return version, outcome
+
+
+def elect_latest(agent: Agent, sole: AgentVersion | None = None) -> None:
+    """Point an agent at its highest version, or delete it if it has none left."""
+    latest = sole or agent.versions.defer("manifest_json").order_by("-rank").first()
+    if latest is None:
+        agent.delete()
+        return
+    agent.latest, agent.format = latest, latest.format
+    agent.agent_type, agent.search_text = latest.agent_type, latest.search_text
+    agent.save(update_fields=["latest", "format", "agent_type", "search_text"])
+
+
+def _canonical(manifest: Any) -> str:
+    # Compared as text, because in Python `true` equals `1`.
+    return json.dumps(manifest, sort_keys=True)

@@ -1,0 +1,113 @@
+"""`agents/…`."""
+
+from typing import Any
+
+from rest_framework.fields import BooleanField, CharField
+
+from catalog.agents import actions, queries, serializers
+from catalog.agents.models import AgentVersion
+from catalog.agents.serializers import describe
+from catalog.core.diff import compare
+from catalog.core.formats import CheckedManifest
+from hub.access.permissions import Permission
+from hub.api.endpoints import Call, Result, endpoint
+from hub.common.errors import InvalidError, NotFoundError
+from hub.common.paging import paginate
+from hub.orgs.models import Org
+
+
+@endpoint(serializers.Submission, serializers.RegisteredAgent(), statuses=[201, 200])
+def register(call: Call) -> Result:
+    """Register a version of an agent
+
+    201 for a new version. 200 for an identical manifest, or one overwritten with `force`.
+    """
+    access = call.enter(Permission.REGISTER_AGENTS)
+    done = actions.register_agent(access, _check(call), force=call.body["force"])
+    return Result(
+        {**describe(done.version), "problems": done.problems, "impact": {"breaks": []}},
+        status=201 if done.outcome is actions.Outcome.CREATED else 200,
+    )
+
+
+@endpoint(serializers.Submission, serializers.ManifestVerdict())
+def validate(call: Call) -> dict[str, Any]:
+    """Check a manifest, and store nothing"""
+    call.enter(Permission.READ)
+    checked = _check(call)
+    return {"valid": bool(checked.spec), "problems": checked.problems, "impact": {"breaks": []}}
+
+
+@endpoint(
+    serializers.AgentFilter,
+    serializers.AgentReply(many=True),
+    beside={"next_cursor": CharField(required=False, allow_null=True)},
+)
+def get(call: Call) -> Result:
+    """List the org's and the built-in agents, a row for each version
+
+    All rows, unless `limit` or `cursor` is sent.
+    """
+    versions = queries.versions_of(
+        call.enter(Permission.READ).org,
+        **call.pick("query", "names", "agent_type", "format", "latest_only"),
+    )
+    with_manifest = call.body["include_manifest"]
+    if not with_manifest:
+        versions = versions.defer("manifest_json")
+    page = paginate(versions, **call.paging) if call.paging else None
+    return Result(
+        [describe(row, with_manifest=with_manifest) for row in (page.items if page else versions)],
+        beside={"next_cursor": page and page.next_cursor},
+    )
+
+
+@endpoint(serializers.AgentRef, serializers.AgentDetails())
+def get_details(call: Call) -> dict[str, Any]:
+    """Get one version of an agent, by default the latest"""
+    version = require_version(call, call.enter(Permission.READ).org)
+    return {**describe(version), "versions": queries.history_of(version.agent), "used_by": []}
+
+
+@endpoint(serializers.AgentRef, BooleanField(help_text="False if nothing matched."))
+def deregister(call: Call) -> bool:
+    """Remove one version of an agent, by default all"""
+    access = call.enter(Permission.REGISTER_AGENTS)
+    version = _find_version(call, access.org)
+    if version is None:
+        return False
+    only = version if call.pick("id", "version") else None
+    return actions.remove_agent(access, version.agent, only)
+
+
+@endpoint(serializers.VersionPair, serializers.Changes())
+def diff(call: Call) -> dict[str, Any]:
+    """List what changed between two versions, and what of it is breaking"""
+    org, name = call.enter(Permission.READ).org, call.body["name"]
+    old = queries.get_version(org, name, call.body["from_version"])
+    new = queries.get_version(org, name, call.body["to_version"])
+    return {"changes": compare(old.spec, new.spec)}
+
+
+def require_version(call: Call, org: Org) -> AgentVersion:
+    """The version that the body names, by `id` or by `name` and perhaps `version`."""
+    version = _find_version(call, org)
+    if version is None:
+        raise NotFoundError(f"{org.slug} has no such agent, or no such version of it.")
+    return version
+
+
+def _find_version(call: Call, org: Org) -> AgentVersion | None:
+    if "id" in call.body:
+        return queries.find_version_by_id(org, call.body["id"])
+    if "name" in call.body:
+        return queries.find_version(org, call.body["name"], call.body.get("version"))
+    raise InvalidError("Say which agent, by `id` or `name`.", field="name")
+
+
+def _check(call: Call) -> CheckedManifest:
+    return actions.check_agent(
+        call.body["manifest"],
+        format=call.body["format"],
+        overrides=call.pick("name", "version", "description", "agent_type"),
+    )

@@ -1,0 +1,20 @@
+"""Keeping the built-in agents in the database the same as their manifest files."""
+
+from django.core.exceptions import ImproperlyConfigured
+from django.db import transaction
+
+from catalog.agents.actions import store_version
+from catalog.agents.models import Agent
+from catalog.core.builtins import builtin_manifests
+from catalog.core.problems import summarise
+
+
+@transaction.atomic
+def update_builtin_agents() -> None:
+    """Earlier versions of a built-in stay, so that teams which pin one keep working."""
+    manifests = builtin_manifests()
+    for name, checked in manifests.items():
+        if checked.spec is None:
+            raise ImproperlyConfigured(f"The built-in {name}: {summarise(checked.problems)}")
+        store_version(None, checked, checked.spec, by="the Hub", force=True)
+    Agent.objects.filter(org=None).exclude(key__in=manifests).delete()

@@ -1,0 +1,91 @@
+"""The Agents tab: a searched page of agents, and a count beside every filter."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db.models import Count, Q
+
+from catalog.agents.models import Agent
+from catalog.agents.queries import agents_of, matching
+from catalog.core.formats import FORMATS
+from catalog.core.spec import AGENT_TYPES
+from hub.common.paging import Page, paginate
+from hub.orgs.models import Org
+
+
+@dataclass(frozen=True)
+class Option:
+    value: str
+    label: str
+    condition: Q
+
+
+@dataclass(frozen=True)
+class Facet:
+    """A group of filters of which at most one is chosen, under one parameter of the URL."""
+
+    parameter: str
+    title: str
+    options: tuple[Option, ...]
+
+    def chosen(self, filters: Mapping[str, str]) -> Option | None:
+        return next((o for o in self.options if o.value == filters.get(self.parameter)), None)
+
+
+@dataclass(frozen=True)
+class Choice:
+    option: Option
+    count: int
+    is_chosen: bool
+
+
+@dataclass(frozen=True)
+class Directory:
+    page: Page[Agent]
+    total: int
+    facets: list[tuple[Facet, list[Choice]]]
+
+
+def browse(org: Org, filters: Mapping[str, str]) -> Directory:
+    facets = _facets()
+    found = agents_of(org).filter(matching(filters.get("q", "")))
+    chosen = {f.parameter: option.condition for f in facets if (option := f.chosen(filters))}
+
+    def narrowed(*, but: str = "") -> Q:
+        return Q(*(condition for parameter, condition in chosen.items() if parameter != but))
+
+    # An option's count is what choosing it would show, so it leaves its own facet's choice out.
+    counts = found.aggregate(
+        total=Count("id", filter=narrowed() or None),
+        **{
+            f"{facet.parameter}_{option.value}": Count(
+                "id", filter=option.condition & narrowed(but=facet.parameter)
+            )
+            for facet in facets
+            for option in facet.options
+        },
+    )
+    rows = found.filter(narrowed()).select_related("latest")
+    return Directory(
+        paginate(rows.defer("search_text", "latest__search_text"), cursor=filters.get("cursor")),
+        counts["total"],
+        [
+            (
+                facet,
+                [
+                    Choice(o, counts[f"{facet.parameter}_{o.value}"], o is facet.chosen(filters))
+                    for o in facet.options
+                ],
+            )
+            for facet in facets
+        ],
+    )
+
+
+def _facets() -> list[Facet]:
+    origins = (Option("custom", "Custom", ~Q(org=None)), Option("builtin", "Built-in", Q(org=None)))
+    return [
+        Facet("origin", "Origin", origins),
+        Facet("type", "Type", tuple(Option(t, t, Q(agent_type=t)) for t in AGENT_TYPES)),
+        Facet("format", "Format", tuple(Option(f, f, Q(format=f)) for f in FORMATS)),
+    ]

@@ -1,0 +1,52 @@
+"""An agent's OpenAPI document, and the operations that it describes."""
+
+from django.urls import reverse
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from catalog.agents import queries
+from catalog.agents.models import AgentVersion
+from catalog.agents.serializers import CheckedPhaseReply
+from catalog.core import documents
+from catalog.core.openapi import agent_document
+from catalog.core.phases.operations import CheckedPhase
+from catalog.refusals import invalid, within_limits
+from hub.access.permissions import Permission
+from hub.api.endpoints import BEARER_OR_BROWSER, Call, actor_of, endpoint, route
+from hub.api.schema import failures
+
+_VERSION = OpenApiParameter("version", description="By default, the latest.")
+
+
+@extend_schema(
+    parameters=[_VERSION], responses={200: {"type": "object"}, **failures()}, tags=["agents"]
+)
+@route("GET", BEARER_OR_BROWSER)
+def openapi(request: Request, slug: str, name: str) -> Response:
+    """Get an agent's OpenAPI 3.1 document"""
+    version = _version(request, slug, name)
+    one_action = reverse("agent_action", args=[slug, version.agent.name, "-"])
+    return Response(agent_document(version.spec, one_action.removesuffix("-")))
+
+
+@extend_schema(
+    parameters=[_VERSION], request={"application/json": {"type": "object"}}, tags=["agents"]
+)
+@endpoint(None, CheckedPhaseReply(), policy=BEARER_OR_BROWSER)
+def check_action(call: Call, slug: str, name: str, action: str) -> CheckedPhase:
+    """Check a phase against one of an agent's actions
+
+    The body is the phase; the agent's own document has its schema. Nothing runs.
+    """
+    operation = queries.get_operation(_version(call.request, slug, name), action)
+    with within_limits():
+        checked = operation.check(documents.from_value(call.request.data))
+    if checked.phase_yaml is None:
+        raise invalid("invalid_team", checked.problems)
+    return checked
+
+
+def _version(request: Request, slug: str, name: str) -> AgentVersion:
+    org = actor_of(request).enter(Permission.READ, slug=slug).org
+    return queries.get_version(org, name, request.query_params.get("version"))

@@ -1,0 +1,80 @@
+"""An agent is a name in an org; each of its versions holds one manifest."""
+
+import json
+from functools import cached_property
+from typing import Any
+
+from django.db import models
+from django.utils import timezone
+
+from catalog.core.formats import load_spec
+from catalog.core.spec import AgentSpec
+from catalog.core.versions import MAX_VERSION_LENGTH
+from hub.common.models import BytewiseField, Row
+from hub.orgs.models import Org
+
+
+class Listed(Row):
+    """What lists filter on. An agent carries a copy of its latest version's, to spare a join."""
+
+    format = models.CharField(max_length=32)
+    agent_type = models.CharField(max_length=32)
+    search_text = models.TextField()
+
+    class Meta:
+        abstract = True
+
+
+class Agent(Listed):
+    # A built-in agent has no org.
+    org = models.ForeignKey(Org, models.CASCADE, null=True, related_name="agents", db_index=False)
+    name = models.CharField(max_length=128)
+    key = BytewiseField(max_length=128)  # the name in lower case
+    latest = models.ForeignKey("AgentVersion", models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["key", "org"], name="agent_name_unique"),
+            models.UniqueConstraint(
+                fields=["key"], condition=models.Q(org=None), name="builtin_agent_name_unique"
+            ),
+        ]
+        indexes = [models.Index(fields=["org", "key"], name="agents_of_org")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_builtin(self) -> bool:
+        return self.org_id is None
+
+
+class AgentVersion(Listed):
+    agent = models.ForeignKey(Agent, models.CASCADE, related_name="versions", db_index=False)
+    version = models.CharField(max_length=MAX_VERSION_LENGTH)
+    rank = BytewiseField(max_length=6 * MAX_VERSION_LENGTH)
+    description = models.TextField()
+    registered_by = models.TextField()
+    updated_at = models.DateTimeField(default=timezone.now)
+    # JSON as text: jsonb would reorder its keys, and text can go into a reply unparsed.
+    manifest_json = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["agent", "version"], name="agent_version_unique")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.agent.name}@{self.version}"
+
+    @property
+    def is_latest(self) -> bool:
+        return self.agent.latest_id == self.id
+
+    @property
+    def manifest(self) -> Any:
+        return json.loads(self.manifest_json)
+
+    @cached_property
+    def spec(self) -> AgentSpec:
+        return load_spec(self.manifest, self.format)

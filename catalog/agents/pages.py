@@ -1,0 +1,93 @@
+"""The agent page, a view for each of its tabs."""
+
+import json
+from typing import Any
+from urllib.parse import urlencode
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.urls import reverse
+
+from catalog.agents import queries
+from catalog.agents.models import AgentVersion
+from catalog.core import documents
+from catalog.core.diff import compare
+from catalog.core.phases.operations import operations_of
+from catalog.findings import findings
+from catalog.refusals import within_limits
+from hub.access.permissions import Permission
+from hub.orgs.models import Org
+from hub.web.pages import POST, OrgRequest, org_page
+
+
+def agent_url(org: Org, version: AgentVersion) -> str:
+    query = {} if version.is_latest else {"version": version.version}
+    return reverse("agent", args=[org.slug, version.agent.name], query=query)
+
+
+def shown_version(request: OrgRequest, name: str) -> AgentVersion:
+    return queries.get_version(request.access.org, name, request.GET.get("version"))
+
+
+def render_tab(
+    request: OrgRequest, template: str, version: AgentVersion, **context: Any
+) -> HttpResponse:
+    """Render a template that extends `agents/agent.html`."""
+    frame = {
+        "version": version,
+        "agent": version.agent,
+        "spec": version.spec,
+        "history": list(queries.history_of(version.agent)),
+        "shadows": queries.shadows_builtin(version.agent),
+        "pin": "" if version.is_latest else "?" + urlencode({"version": version.version}),
+    }
+    return render(request, template, {**frame, **context})
+
+
+@org_page(Permission.READ)
+def overview(request: OrgRequest, name: str) -> HttpResponse:
+    version = shown_version(request, name)
+    first = next(iter(operations_of(version.spec).values()))
+    phase_yaml = first.example_yaml() if first.phase_types else None
+    return render_tab(request, "agents/overview.html", version, phase_yaml=phase_yaml)
+
+
+@org_page(Permission.READ)
+def actions(request: OrgRequest, name: str) -> HttpResponse:
+    version = shown_version(request, name)
+    operations = list(operations_of(version.spec).values())
+    return render_tab(request, "agents/actions.html", version, operations=operations)
+
+
+@org_page(Permission.READ, POST)
+def try_action(request: OrgRequest, name: str) -> HttpResponse:
+    operation = queries.get_operation(shown_version(request, name), request.POST.get("action", ""))
+    text = request.POST.get("phase", "")
+    with within_limits():
+        checked = operation.check(documents.read(text))
+    context = {"checked": checked, "findings": findings(checked.problems, {None: text})}
+    return render(request, "agents/tried.html", context)
+
+
+@org_page(Permission.READ)
+def explorer(request: OrgRequest, name: str) -> HttpResponse:
+    return render_tab(request, "agents/explorer.html", shown_version(request, name))
+
+
+@org_page(Permission.READ)
+def versions(request: OrgRequest, name: str) -> HttpResponse:
+    org, version = request.access.org, shown_version(request, name)
+    new = queries.get_version(org, name, request.GET.get("to") or version.version)
+    if wanted := request.GET.get("from"):
+        old: AgentVersion | None = queries.get_version(org, name, wanted)
+    else:
+        old = version.agent.versions.filter(rank__lt=new.rank).order_by("-rank").first()
+    changes = compare(old.spec, new.spec) if old else []
+    return render_tab(request, "agents/versions.html", version, old=old, new=new, changes=changes)
+
+
+@org_page(Permission.READ)
+def manifest(request: OrgRequest, name: str) -> HttpResponse:
+    version = shown_version(request, name)
+    text = json.dumps(version.manifest, indent=2, ensure_ascii=False)
+    return render_tab(request, "agents/manifest.html", version, text=text)

@@ -1,0 +1,142 @@
+"""The bodies and replies of `agents/…`."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from catalog.agents.models import AgentVersion
+from catalog.core.formats import DEFAULT_FORMAT, FORMATS
+from hub.api.serializers import EpochMillis, Limit, OrgBody, OwnedId, Problem, Reply, StoredJson
+
+
+@extend_schema_field({"oneOf": [{"type": "object"}, {"type": "string"}]})
+class ManifestField(serializers.Field[Any, Any, Any, Any]):
+    """Left as it came: the manifest's own checks say more than a field could."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        return data
+
+
+def _override(what: str) -> serializers.CharField:
+    return serializers.CharField(
+        required=False,
+        allow_blank=what == "description",
+        max_length=100_000,
+        help_text=f"Fills in or overrides the manifest's {what}.",
+    )
+
+
+class Submission(OrgBody):
+    manifest = ManifestField(help_text="An object, or JSON or YAML text.")
+    name = _override("name")
+    version = _override("version")
+    description = _override("description")
+    agent_type = _override("type")
+    format = serializers.ChoiceField(list(FORMATS), default=DEFAULT_FORMAT)
+    force = serializers.BooleanField(default=False, help_text="Overwrite a version that exists.")
+
+
+class AgentFilter(OrgBody):
+    query = serializers.CharField(required=False, allow_blank=True, max_length=500)
+    names = serializers.ListField(child=serializers.CharField(), required=False, max_length=2000)
+    agent_type = serializers.CharField(required=False, allow_blank=True)
+    format = serializers.CharField(required=False, allow_blank=True)
+    latest_only = serializers.BooleanField(default=False)
+    include_manifest = serializers.BooleanField(default=True)
+    limit = Limit(required=False)
+    cursor = serializers.CharField(required=False, allow_blank=True)
+
+
+class AgentRef(OrgBody):
+    id = OwnedId(AgentVersion, "agent__org", required=False, help_text="The id of a version.")
+    name = serializers.CharField(required=False)
+    version = serializers.CharField(required=False)
+
+
+class VersionPair(OrgBody):
+    name = serializers.CharField()
+    from_version = serializers.CharField()
+    to_version = serializers.CharField()
+
+
+class AgentReply(Reply):
+    id = serializers.UUIDField()
+    name = serializers.CharField()
+    version = serializers.CharField()
+    description = serializers.CharField(allow_blank=True)
+    agent_type = serializers.CharField()
+    format = serializers.CharField()
+    is_system = serializers.BooleanField()
+    created_at = EpochMillis()
+    updated_at = EpochMillis()
+    manifest = StoredJson(required=False)
+
+
+def describe(version: AgentVersion, *, with_manifest: bool = True) -> dict[str, Any]:
+    """The fields of an `AgentReply`."""
+    return {
+        "id": version.id,
+        "name": version.agent.name,
+        "version": version.version,
+        "description": version.description,
+        "agent_type": version.agent_type,
+        "format": version.format,
+        "is_system": version.agent.is_builtin,
+        "created_at": version.created_at,
+        "updated_at": version.updated_at,
+        **({"manifest": version.manifest_json} if with_manifest else {}),
+    }
+
+
+class BrokenTeam(Reply):
+    team = serializers.CharField()
+    version = serializers.CharField()
+    problems = Problem(many=True)
+
+
+class Impact(Reply):
+    breaks = BrokenTeam(many=True)
+
+
+class RegisteredAgent(AgentReply):
+    problems = Problem(many=True)
+    impact = Impact()
+
+
+class ManifestVerdict(Reply):
+    valid = serializers.BooleanField()
+    problems = Problem(many=True)
+    impact = Impact()
+
+
+class VersionSummary(Reply):
+    id = serializers.UUIDField()
+    version = serializers.CharField()
+    created_at = EpochMillis()
+    updated_at = EpochMillis()
+
+
+class UsingTeam(Reply):
+    team = serializers.CharField()
+    version = serializers.CharField()
+
+
+class AgentDetails(AgentReply):
+    versions = VersionSummary(many=True, help_text="From the latest down.")
+    used_by = UsingTeam(many=True)
+
+
+class ChangeReply(Reply):
+    path = serializers.CharField()
+    message = serializers.CharField()
+    breaking = serializers.BooleanField()
+
+
+class Changes(Reply):
+    changes = ChangeReply(many=True)
+
+
+class CheckedPhaseReply(Reply):
+    phase_yaml = serializers.CharField()
+    problems = Problem(many=True)

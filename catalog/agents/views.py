@@ -1,0 +1,98 @@
+"""The Agents tab, and registering and removing from the browser."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from catalog.agents import actions, queries
+from catalog.agents.actions import Outcome
+from catalog.agents.directory import browse
+from catalog.agents.forms import RegisterForm
+from catalog.agents.pages import agent_url
+from catalog.core.diff import compare
+from catalog.core.formats import CheckedManifest
+from catalog.findings import findings
+from hub.access.permissions import Permission
+from hub.web.forms import bind, refusals_on
+from hub.web.pages import FORM, POST, OrgRequest, is_htmx, org_page
+
+_DONE = {
+    Outcome.CREATED: "Registered {}.",
+    Outcome.OVERWRITTEN: "Overwrote {}.",
+    Outcome.UNCHANGED: "{} was already registered with this manifest.",
+}
+
+
+@org_page(Permission.READ)
+def agents(request: OrgRequest) -> HttpResponse:
+    org, filters = request.access.org, request.GET.dict()
+    context = {
+        "directory": browse(org, filters),
+        "filters": filters,
+        "has_own": org.agents.exists(),
+    }
+    template = "agents/results.html" if is_htmx(request) else "agents/list.html"
+    return render(request, template, context)
+
+
+@org_page(Permission.REGISTER_AGENTS, FORM)
+def register(request: OrgRequest) -> HttpResponse:
+    form = bind(RegisterForm, request)
+    checked = _check(form)
+    if checked and checked.spec:
+        with refusals_on(form, name="manifest", version="force"):
+            done = actions.register_agent(request.access, checked, force=form.cleaned_data["force"])
+            messages.success(request, _DONE[done.outcome].format(done.version))
+            return redirect(agent_url(request.access.org, done.version))
+    return render(request, "agents/register.html", _verdict(request, form, checked))
+
+
+@org_page(Permission.REGISTER_AGENTS, POST)
+def check(request: OrgRequest) -> HttpResponse:
+    form = bind(RegisterForm, request)
+    return render(request, "agents/verdict.html", _verdict(request, form, _check(form)))
+
+
+@org_page(Permission.REGISTER_AGENTS, FORM)
+def remove(request: OrgRequest, name: str) -> HttpResponse:
+    org, wanted = request.access.org, request.GET.get("version")
+    version = queries.get_version(org, name, wanted)
+    agent, only = version.agent, version if wanted else None
+    actions.require_removable(agent)
+    if request.method == "POST":
+        actions.remove_agent(request.access, agent, only)
+        messages.success(request, f"Removed {only or agent}.")
+        remaining = queries.find_version(org, name)
+        return redirect(agent_url(org, remaining)) if remaining else redirect("agents", org.slug)
+    context = {
+        "agent": agent,
+        "only": only,
+        "others": [v for v in queries.history_of(agent) if only and v != only],
+        "shadows": queries.shadows_builtin(agent),
+    }
+    return render(request, "agents/remove.html", context)
+
+
+def _check(form: RegisterForm) -> CheckedManifest | None:
+    if form.is_valid():
+        with refusals_on(form):
+            return actions.check_agent(form.cleaned_data["manifest"])
+    return None
+
+
+def _verdict(
+    request: OrgRequest, form: RegisterForm, checked: CheckedManifest | None
+) -> dict[str, Any]:
+    if checked is None:
+        return {"form": form}
+    spec = checked.spec
+    latest = queries.find_version(request.access.org, spec.name) if spec else None
+    return {
+        "form": form,
+        "spec": spec,
+        "findings": findings(checked.problems, {None: form.data["manifest"]}),
+        "latest": latest,
+        "changes": compare(latest.spec, spec) if latest and spec else [],
+    }

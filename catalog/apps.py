@@ -1,0 +1,24 @@
+"""The `catalog` app."""
+
+from typing import Any
+
+from django.apps import AppConfig
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models.signals import post_migrate
+
+
+class CatalogConfig(AppConfig):
+    name = "catalog"
+
+    def ready(self) -> None:
+        post_migrate.connect(_update_builtins, sender=self)
+
+
+def _update_builtins(**signal: Any) -> None:
+    """Every start migrates, so this keeps the built-ins as current as the code."""
+    from catalog.agents.builtins import update_builtin_agents
+
+    executor = MigrationExecutor(connection)
+    if not executor.migration_plan(executor.loader.graph.leaf_nodes("catalog")):
+        update_builtin_agents()

@@ -1,0 +1,14 @@
+"""Problems made ready for `parts/problems.html`, which shows each under its source line."""
+
+from collections.abc import Iterable, Mapping
+
+from catalog.core.documents import normalise
+from catalog.core.problems import Excerpt, Problem
+
+Finding = tuple[Problem, Excerpt | None]
+
+
+def findings(problems: Iterable[Problem], sources: Mapping[str | None, str]) -> list[Finding]:
+    """`sources` holds each file's text by name; a text without a name goes under `None`."""
+    lines = {name: normalise(text).split("\n") for name, text in sources.items()}
+    return [(problem, Excerpt.of(problem, lines.get(problem.file, []))) for problem in problems]

@@ -1,0 +1,82 @@
+"""An actor is whoever makes a request; an access is that actor inside one org."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from uuid import UUID
+
+from hub.access.permissions import Permission
+from hub.accounts.models import User
+from hub.common.errors import ForbiddenError, InvalidError, NotFoundError
+from hub.orgs.models import Membership, Org, Role
+from hub.tokens.models import Token
+
+
+@dataclass
+class Actor:
+    """A person, a token, or a person through their token. With neither, the Hub itself."""
+
+    user: User | None = None
+    token: Token | None = None
+
+    @property
+    def label(self) -> str:
+        if self.user:
+            return self.user.username
+        return f"{self.token.name} ({self.token.kind} token)" if self.token else "the Hub"
+
+    @property
+    def is_daemon(self) -> bool:
+        return self.token is not None and self.token.kind == Token.Kind.REALM
+
+    @cached_property
+    def accesses(self) -> list["Access"]:
+        """One for each of the actor's orgs, by slug."""
+        if self.token and self.token.org and self.token.role:
+            return [Access(self, self.token.org, Role(self.token.role))]
+        if self.user is None or self.is_daemon:
+            return []
+        memberships = Membership.objects.filter(user=self.user).select_related("org")
+        return [Access(self, m.org, Role(m.role)) for m in memberships.order_by("org__slug")]
+
+    def require_person(self) -> User:
+        if self.user is None:
+            raise ForbiddenError("Only a person can do this, and this token belongs to an org.")
+        return self.user
+
+    def enter(
+        self, permission: Permission, *, org_id: UUID | None = None, slug: str | None = None
+    ) -> "Access":
+        """The access to the named org, or to the only one. A foreign org is as a missing one."""
+        found = [
+            access
+            for access in self.accesses
+            if org_id in (None, access.org.id) and slug in (None, access.org.slug)
+        ]
+        if not found:
+            raise NotFoundError("There is no such org, or you are not in it.")
+        if len(found) > 1:
+            raise InvalidError("You are in several orgs, so say which one.", field="org_id")
+        found[0].require(permission)
+        return found[0]
+
+
+@dataclass(frozen=True)
+class Access:
+    actor: Actor
+    org: Org
+    role: Role
+
+    def has(self, permission: Permission) -> bool:
+        return permission.is_held_by(self.role)
+
+    def require(self, permission: Permission) -> None:
+        if not self.has(permission):
+            raise ForbiddenError(
+                f"It takes the {permission.least_role} role to {permission.deed}, "
+                f"and yours in {self.org.slug} is {self.role}."
+            )
+
+    @cached_property
+    def can(self) -> dict[str, bool]:
+        """For templates: `{% if access.can.register_agents %}`."""
+        return {permission.name.lower(): self.has(permission) for permission in Permission}

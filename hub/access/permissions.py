@@ -1,0 +1,23 @@
+"""What each role may do."""
+
+from enum import Enum
+
+from hub.orgs.models import Role
+
+
+class Permission(Enum):
+    """The least role that has it, and how a refusal words it."""
+
+    READ = Role.MEMBER, "read this"
+    REGISTER_AGENTS = Role.OPERATOR, "register or remove agents"
+    PAIR_DAEMONS = Role.OPERATOR, "pair daemons"
+    MANAGE_REALMS = Role.ADMIN, "manage realms"
+    MANAGE_TOKENS = Role.ADMIN, "manage the org's tokens"
+    APPOINT_OWNERS = Role.OWNER, "appoint or remove owners"
+
+    def __init__(self, least_role: Role, deed: str) -> None:
+        self.least_role = least_role
+        self.deed = deed
+
+    def is_held_by(self, role: Role) -> bool:
+        return role.is_at_least(self.least_role)

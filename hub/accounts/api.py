@@ -1,0 +1,119 @@
+"""`session/…`."""
+
+from typing import Any
+
+from allauth.account.adapter import get_adapter
+from allauth.core import ratelimit
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+from django.views.decorators.debug import sensitive_variables
+from rest_framework import serializers
+
+from hub.access.actors import Actor
+from hub.accounts.models import User
+from hub.api.endpoints import PUBLIC, Call, endpoint
+from hub.api.serializers import Body, Reply, flag
+from hub.common.errors import InvalidError, RateLimitedError, UnauthorizedError
+from hub.orgs.queries import default_realms
+from hub.tokens.actions import issue_user_token, revoke_token
+
+
+class UserReply(Reply):
+    id = serializers.UUIDField()
+    username = serializers.CharField()
+    display_name = serializers.CharField(source="name")
+    email = serializers.CharField()
+
+
+class SessionOrg(Reply):
+    id = serializers.UUIDField()
+    slug = serializers.CharField()
+    name = serializers.CharField()
+    role = serializers.CharField()
+    default_realm_slug = serializers.CharField()
+
+
+class Session(Reply):
+    user = UserReply(allow_null=True, help_text="Null for a service token.")
+    scopes = serializers.ListField(child=serializers.CharField())
+    org_slugs = serializers.ListField(child=serializers.CharField())
+    default_realm_id = serializers.UUIDField(allow_null=True)
+    default_realm_slug = serializers.CharField(allow_null=True)
+    orgs = SessionOrg(many=True)
+
+
+class NewSession(Session):
+    token = serializers.CharField()
+
+
+class Credentials(Body):
+    username = serializers.CharField(required=False, help_text="A username or an email address.")
+    email = serializers.CharField(required=False, help_text="In place of `username`.")
+    password = serializers.CharField(trim_whitespace=False)
+
+
+@endpoint(Credentials, NewSession(), policy=PUBLIC)
+@sensitive_variables()
+def create_session(call: Call) -> dict[str, Any]:
+    """Trade a password for a token"""
+    login = call.body.get("username") or call.body.get("email")
+    if not login:
+        raise InvalidError("Send a username or an email address.", field="username")
+    actor = Actor(_authenticate(call.request._request, login, call.body["password"]))
+    return {**_describe(actor), "token": issue_user_token(actor, name="Password sign-in").secret}
+
+
+@endpoint(None, Session())
+def get_session(call: Call) -> dict[str, Any]:
+    """Say who the bearer is"""
+    return _describe(call.actor)
+
+
+@endpoint(None, flag("deleted"))
+def delete_session(call: Call) -> dict[str, bool]:
+    """Revoke the bearer token"""
+    if call.actor.token:
+        revoke_token(call.actor, call.actor.token)
+    return {"deleted": True}
+
+
+@sensitive_variables()
+def _authenticate(request: HttpRequest, login: str, password: str) -> User:
+    """Check a password through allauth, so that this route and the form share their limits."""
+    try:
+        if not ratelimit.consume(request, action="login"):
+            raise _too_many_attempts()
+        user: User | None = get_adapter().authenticate(request, username=login, password=password)
+    except ValidationError:
+        raise _too_many_attempts() from None
+    if user is None or not user.is_active:
+        raise UnauthorizedError("The username or password is wrong.")
+    return user
+
+
+def _too_many_attempts() -> RateLimitedError:
+    message = "There have been too many attempts to sign in. Wait five minutes."
+    return RateLimitedError(message, headers={"Retry-After": "300"})
+
+
+def _describe(actor: Actor) -> dict[str, Any]:
+    orgs = [access.org for access in actor.accesses]
+    realms = default_realms(orgs)
+    first = realms[orgs[0].id] if orgs else None
+    return {
+        "user": actor.user,
+        "scopes": [org.slug for org in orgs],
+        "org_slugs": [org.slug for org in orgs],
+        "default_realm_id": first and first.id,
+        "default_realm_slug": first and first.slug,
+        "orgs": [
+            {
+                "id": access.org.id,
+                "slug": access.org.slug,
+                "name": access.org.name,
+                "role": access.role,
+                "default_realm_slug": realms[access.org.id].slug,
+            }
+            for access in actor.accesses
+        ],
+    }

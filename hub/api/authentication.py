@@ -1,0 +1,42 @@
+"""Who an API request comes from. `request.auth` is the `Actor`."""
+
+from typing import Any
+
+from rest_framework.authentication import BaseAuthentication, SessionAuthentication
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+
+from hub.access.actors import Actor
+from hub.common.errors import ForbiddenError, UnauthorizedError
+from hub.tokens.actions import note_use
+from hub.tokens.queries import find_live_token
+
+
+class BearerAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[Any, Actor] | None:
+        scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "bearer":
+            return None
+        token = find_live_token(secret.strip())
+        if token is None:
+            raise UnauthorizedError("This token is unknown, expired or revoked.")
+        note_use(token)
+        return token.user, Actor(token.user, token)
+
+
+class BrowserAuthentication(SessionAuthentication):
+    """The signed-in browser, for the routes that pages call."""
+
+    def authenticate(self, request: Request) -> tuple[Any, Actor] | None:
+        signed_in = super().authenticate(request)
+        return signed_in and (signed_in[0], Actor(signed_in[0]))
+
+
+class IsPersonOrService(BasePermission):
+    def has_permission(self, request: Request, view: Any) -> bool:
+        actor: Any = request.auth
+        if actor is None:
+            raise UnauthorizedError("Send a token, as `Authorization: Bearer cliq_tok_…`.")
+        if actor.is_daemon:
+            raise ForbiddenError("A daemon's token works only on the daemon routes.")
+        return True

@@ -1,0 +1,52 @@
+"""The one shape in which the API refuses."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.http import JsonResponse
+from rest_framework import exceptions
+
+from hub.common.errors import InvalidError, RefusalError
+
+_REFUSALS = {refusal.status: refusal for refusal in RefusalError.__subclasses__()}
+
+
+def failure(refusal: RefusalError) -> JsonResponse:
+    error: dict[str, Any] = {"code": refusal.code, "message": refusal.message}
+    if refusal.details:
+        error["details"] = refusal.details
+    elif isinstance(refusal, InvalidError):
+        error["details"] = {"problems": [_problem(refusal.field or "", refusal.message)]}
+    challenge = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else {}
+    return JsonResponse(
+        {"ok": False, "error": error},
+        status=refusal.status,
+        headers={**challenge, **refusal.headers},
+    )
+
+
+def handle_exception(error: Exception, context: Any) -> JsonResponse | None:
+    """Word DRF's own exceptions our way. The rest go on to `RefusalMiddleware`."""
+    if isinstance(error, exceptions.ValidationError):
+        problems = list(_problems(error.detail, ()))
+        message = " ".join(f"{p['path'] or 'body'}: {p['message']}" for p in problems[:10])
+        return failure(InvalidError(message, details={"problems": problems}))
+    if isinstance(error, exceptions.APIException):
+        return failure(_REFUSALS.get(error.status_code, RefusalError)(str(error.detail)))
+    return failure(error) if isinstance(error, RefusalError) else None
+
+
+def _problems(detail: Any, path: tuple[str, ...]) -> Iterator[dict[str, str]]:
+    if isinstance(detail, dict):
+        for key, inner in detail.items():
+            yield from _problems(inner, path if key == "non_field_errors" else (*path, str(key)))
+    elif isinstance(detail, list):
+        for index, inner in enumerate(detail):
+            yield from _problems(inner, path if isinstance(inner, str) else (*path, str(index)))
+    else:
+        code = "missing_field" if detail.code == "required" else "invalid_value"
+        yield _problem(".".join(path), str(detail)[:300], code)
+
+
+def _problem(path: str, message: str, code: str = "invalid_value") -> dict[str, str]:
+    return {"severity": "error", "code": code, "message": message, "path": path}

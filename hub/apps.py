@@ -1,0 +1,10 @@
+"""The `hub` app: its features' models share one label and one line of migrations."""
+
+from django.apps import AppConfig
+
+
+class HubConfig(AppConfig):
+    name = "hub"
+
+    def ready(self) -> None:
+        from hub import celery  # noqa: F401  # tasks are sent through this app

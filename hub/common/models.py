@@ -1,0 +1,36 @@
+"""What the tables have in common."""
+
+import uuid
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.utils import timezone
+
+from hub.common.errors import InvalidError
+
+
+class Row(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    created_at = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def require_valid_fields(self) -> None:
+        """Run the fields' own validators. Uniqueness is left to the database's constraints."""
+        relations = [field.name for field in self._meta.fields if field.is_relation]
+        try:
+            self.clean_fields(exclude=relations)
+        except ValidationError as error:
+            field, messages = next(iter(error.message_dict.items()))
+            raise InvalidError(messages[0], field=field) from None
+
+
+class BytewiseField(models.CharField[str, str]):
+    """Text that sorts byte by byte on every database, whatever the server's locale."""
+
+    def db_parameters(self, connection: BaseDatabaseWrapper) -> Any:
+        collation = "C" if connection.vendor == "postgresql" else None
+        return {**super().db_parameters(connection), "collation": collation}

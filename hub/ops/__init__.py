@@ -1,0 +1,1 @@
+"""Starting the Hub and watching over it."""

@@ -1,0 +1,139 @@
+"""The processes of `serve`: web workers and, without Redis, Celery. All end with their parent."""
+
+import multiprocessing
+import os
+import socket
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from multiprocessing.process import BaseProcess
+from typing import Any, Self
+
+from celery import current_app
+from django import setup
+from django.db import connection
+from django.utils.module_loading import import_string
+from granian import Granian
+from granian.constants import Interfaces
+from granian.log import LogLevels
+
+_STOP_SECONDS = 10
+_CELERY_COMMANDS = (
+    ["worker", "--pool=threads", "--concurrency=4", "--without-gossip", "--without-mingle"],
+    ["beat"],
+)
+
+
+@dataclass(frozen=True)
+class Bind:
+    host: str
+    port: int
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """Raises `ValueError` for anything but HOST:PORT, and `OSError` for an unknown host."""
+        host, _, port = text.rpartition(":")
+        if not host or not 0 < int(port) < 65536:
+            raise ValueError(text)
+        return cls(host.strip("[]") if ":" in host else socket.gethostbyname(host), int(port))
+
+    @property
+    def reachable_host(self) -> str:
+        return {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+
+    @property
+    def url(self) -> str:
+        host = f"[{self.reachable_host}]" if ":" in self.host else self.reachable_host
+        return f"http://{host}:{self.port}"
+
+    def require_free(self) -> None:
+        """Raises `OSError`. granian would share a port with another Hub without a word."""
+        family = socket.AF_INET6 if ":" in self.host else socket.AF_INET
+        socket.create_server((self.host, self.port), family=family).close()
+
+
+def serve(bind: Bind, *, workers: int, with_jobs: bool, on_ready: Callable[[], None]) -> None:
+    """Serve until a signal says to stop. `on_ready` is called once requests are answered."""
+    server = Granian(
+        "hub.asgi:application",
+        address=bind.host,
+        port=bind.port,
+        interface=Interfaces.ASGINL,
+        workers=workers,
+        websockets=False,
+        backpressure=4096,
+        log_level=LogLevels.error,
+        respawn_failed_workers=True,
+        workers_kill_timeout=_STOP_SECONDS,
+    )
+    _release_database()
+    threading.Thread(target=_await_port, args=(bind, on_ready), daemon=True).start()
+    with ExitStack() as children:
+        for command in _CELERY_COMMANDS if with_jobs else ():
+            children.enter_context(_kept_running(command))
+        server.serve(target_loader=_load_application)
+
+
+def _release_database() -> None:
+    """Forked workers must not share this process's connections."""
+    connection.close()
+    if close_pool := getattr(connection, "close_pool", None):
+        close_pool()
+
+
+def _await_port(bind: Bind, on_ready: Callable[[], None]) -> None:
+    while True:
+        try:
+            socket.create_connection((bind.reachable_host, bind.port)).close()
+        except OSError:
+            time.sleep(0.05)
+        else:
+            return on_ready()
+
+
+def _load_application(target: str) -> Any:
+    _end_with_parent()
+    return import_string(target.replace(":", "."))
+
+
+def _run_celery(command: list[str]) -> None:
+    _end_with_parent()
+    setup()
+    current_app.start(["--quiet", *command])
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed outright cannot stop its children, so they watch it."""
+
+    def watch(parent: BaseProcess) -> None:
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=watch, args=(multiprocessing.parent_process(),), daemon=True).start()
+
+
+@contextmanager
+def _kept_running(command: list[str]) -> Iterator[None]:
+    stopping = threading.Event()
+
+    def keep() -> None:
+        while not stopping.is_set():
+            child = multiprocessing.get_context("spawn").Process(
+                target=_run_celery, args=(command,)
+            )
+            child.start()
+            while not stopping.wait(2) and child.is_alive():
+                pass
+            child.terminate()
+            child.join(_STOP_SECONDS)
+            child.kill()
+
+    keeper = threading.Thread(target=keep)
+    keeper.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        keeper.join()

@@ -1,0 +1,1 @@
+"""Orgs, their members and their realms."""

@@ -1,0 +1,70 @@
+"""An org owns everything. People belong to it with a role; daemons, to one of its realms."""
+
+from django.core.validators import RegexValidator
+from django.db import models
+
+from hub.accounts.models import User
+from hub.common.models import BytewiseField, Row
+
+SLUG_RULE = "Use lower-case letters, digits and hyphens, starting with a letter."
+validate_slug = RegexValidator(r"\A[a-z][a-z0-9-]*\Z", SLUG_RULE)
+
+
+class Role(models.TextChoices):
+    """From the least to the most; each may do all that those before it may."""
+
+    MEMBER = "member"
+    OPERATOR = "operator"
+    ADMIN = "admin"
+    OWNER = "owner"
+
+    def is_at_least(self, other: "Role") -> bool:
+        return _ORDER[self] >= _ORDER[other]
+
+
+_ORDER = {role: place for place, role in enumerate(Role)}
+
+
+class Org(Row):
+    slug = BytewiseField(max_length=64, validators=[validate_slug])
+    name = models.CharField(max_length=100)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["slug"], name="org_slug_unique")]
+
+    def __str__(self) -> str:
+        return self.slug
+
+
+class Membership(Row):
+    org = models.ForeignKey(Org, models.CASCADE, related_name="memberships", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.CharField(max_length=16, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["org", "user"], name="membership_unique")]
+
+    def __str__(self) -> str:
+        return self.user.username
+
+
+class Realm(Row):
+    org = models.ForeignKey(Org, models.CASCADE, related_name="realms", db_index=False)
+    slug = BytewiseField(max_length=64, validators=[validate_slug])
+    name = models.CharField(max_length=100)
+    is_default = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["org", "slug"], name="realm_slug_unique"),
+            models.UniqueConstraint(
+                fields=["org"], condition=models.Q(is_default=True), name="one_default_realm"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.slug
+
+    @property
+    def qualified_slug(self) -> str:
+        return f"{self.org.slug}.{self.slug}"

@@ -1,0 +1,32 @@
+"""Reading orgs and realms."""
+
+from collections.abc import Iterable
+from uuid import UUID
+
+from django.db.models import Count, QuerySet
+
+from hub.common.errors import NotFoundError
+from hub.orgs.models import Membership, Org, Realm
+
+
+def realms_of(org: Org) -> QuerySet[Realm]:
+    return org.realms.order_by("slug")
+
+
+def get_realm(org: Org, *, id: UUID | None = None, slug: str | None = None) -> Realm:
+    """The realm with this id or slug, or with neither, the default one."""
+    wanted = {"id": id} if id else {"slug": slug} if slug else {"is_default": True}
+    realm = org.realms.filter(**wanted).first()
+    if realm is None:
+        raise NotFoundError(f"{org.slug} has no such realm.")
+    return realm
+
+
+def default_realms(orgs: Iterable[Org]) -> dict[UUID, Realm]:
+    """By org id."""
+    return {realm.org_id: realm for realm in Realm.objects.filter(org__in=orgs, is_default=True)}
+
+
+def member_counts(orgs: Iterable[Org]) -> dict[UUID, int]:
+    """By org id."""
+    return dict(Membership.objects.filter(org__in=orgs).values_list("org").annotate(Count("id")))

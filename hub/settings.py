@@ -1,0 +1,216 @@
+"""Django's settings, taken from the environment. docs/deployment.md lists the variables."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+from celery.schedules import crontab
+from csp.constants import NONE, SELF
+from django.core.exceptions import ImproperlyConfigured
+
+from hub import __version__
+from hub.ops.keyfiles import stored_key
+
+django_stubs_ext.monkeypatch()
+env = environ.Env()
+
+# In a wheel, templates/ and static/ are inside the `hub` app instead.
+CHECKOUT = Path(__file__).resolve().parent.parent
+IN_CHECKOUT = (CHECKOUT / "manage.py").exists()
+
+_default_data_dir = CHECKOUT / "data" if IN_CHECKOUT else "~/.local/share/cliq-hub"
+DATA_DIR = Path(env.str("HUB_DATA_DIR", "") or _default_data_dir).expanduser().resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+DEBUG = env.bool("HUB_DEBUG", False)
+SECRET_KEY = env.str("HUB_SECRET_KEY", "") or stored_key(DATA_DIR / "secret.key")
+
+# The public address
+
+HUB_URL = env.str("HUB_URL", "").rstrip("/")
+_address = urlsplit(HUB_URL or "http://localhost")
+if _address.scheme not in ("http", "https") or not _address.hostname or _address.path:
+    raise ImproperlyConfigured("HUB_URL must be an address like https://hub.example.com")
+_host = f"[{_address.hostname}]" if ":" in _address.hostname else _address.hostname
+ALLOWED_HOSTS = [_host, "localhost", "127.0.0.1", "[::1]"]
+CSRF_TRUSTED_ORIGINS = [HUB_URL] if HUB_URL else []
+if _address.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+ALLAUTH_TRUSTED_PROXY_COUNT = env.int("HUB_PROXY_COUNT", 0)
+
+# The site
+
+INSTALLED_APPS = [
+    "hub",
+    "catalog",
+    "allauth",
+    "allauth.account",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "lucide",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "hub.web.middleware.RefusalMiddleware",
+]
+ROOT_URLCONF = "hub.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [CHECKOUT / "templates"] if IN_CHECKOUT else [],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": ["hub.web.tags"],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "hub.web.context.site",
+            ],
+        },
+    }
+]
+FORM_RENDERER = "hub.web.forms.Renderer"
+CSRF_FAILURE_VIEW = "hub.web.errors.csrf_failure"
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [CHECKOUT / "static"] if IN_CHECKOUT else []
+WHITENOISE_USE_FINDERS = True
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        "img-src": [SELF, "data:"],
+        "base-uri": [NONE],
+        "frame-ancestors": [NONE],
+        "object-src": [NONE],
+    }
+}
+DATA_UPLOAD_MAX_MEMORY_SIZE = 16 * 1024 * 1024
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+# Data
+
+REQUEST_THREADS = 8  # in each web process, and so also the size of its connection pool
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+if DATABASE_URL := env.str("DATABASE_URL", ""):
+    _database = env.db_url_config(DATABASE_URL)
+else:
+    _database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "hub.sqlite3"}
+if _database.get("ENGINE") == "django.db.backends.sqlite3":
+    _database["CONN_MAX_AGE"] = None
+    _database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    }
+elif _database.get("ENGINE") == "django.db.backends.postgresql":
+    _database["CONN_HEALTH_CHECKS"] = True
+    _pool = {"min_size": 1, "max_size": REQUEST_THREADS + 2, "timeout": 5}
+    _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {}), "pool": _pool}
+else:
+    raise ImproperlyConfigured("DATABASE_URL must be like postgres://user:password@host/name")
+DATABASES = {"default": _database}
+
+REDIS_URL = env.str("REDIS_URL", "")
+CACHES = {
+    "default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}
+    if REDIS_URL
+    else {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "hub_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},  # culling would forget rate limits
+    }
+}
+
+# Jobs
+
+CELERY_BROKER_URL = REDIS_URL or "filesystem://"
+if not REDIS_URL:
+    (_queue := DATA_DIR / "jobs").mkdir(exist_ok=True)
+    CELERY_BROKER_TRANSPORT_OPTIONS = {
+        "data_folder_in": str(_queue),
+        "data_folder_out": str(_queue),
+        "control_folder": str(DATA_DIR / "jobs-control"),
+        "polling_interval": 0.1,
+    }
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_IMPORTS = ["hub.accounts.tasks"]
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory, since every job is safe to repeat
+CELERY_BEAT_SCHEDULE = {
+    "forget-expired": {"task": "hub.accounts.tasks.forget_expired", "schedule": crontab(minute=7)},
+}
+
+# Signing in
+
+AUTH_USER_MODEL = "hub.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "home"
+ACCOUNT_ADAPTER = "hub.accounts.adapters.AccountAdapter"
+ACCOUNT_LOGIN_METHODS = {"username", "email"}
+ACCOUNT_SIGNUP_FIELDS = ["username*", "email*", "password1*"]
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_PRESERVE_USERNAME_CASING = False
+ACCOUNT_SESSION_REMEMBER = True
+ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+
+# The API
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["hub.api.authentication.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["hub.api.authentication.IsPersonOrService"],
+    "DEFAULT_PARSER_CLASSES": ["hub.api.wire.Parser"],
+    "DEFAULT_RENDERER_CLASSES": ["hub.api.wire.Renderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "hub.api.wire.AlwaysJson",
+    "DEFAULT_METADATA_CLASS": None,
+    "DEFAULT_SCHEMA_CLASS": "hub.api.schema.Schema",
+    "EXCEPTION_HANDLER": "hub.api.failures.handle_exception",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Cliq Hub",
+    "DESCRIPTION": "Send `Authorization: Bearer cliq_tok_…`. Unknown request fields are ignored, "
+    "and `null` counts as absent.",
+    "VERSION": __version__,
+    "OAS_VERSION": "3.1.0",
+    "SCHEMA_PATH_PREFIX": "/v1",
+    "POSTPROCESSING_HOOKS": [],  # leaves each enum beside its field
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": env.str("HUB_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {
+        "django": {"handlers": []},
+        "django.request": {"level": "ERROR"},  # a refusal is the caller's business
+    },
+}

@@ -1,0 +1,1 @@
+"""API tokens for people, services and daemons."""

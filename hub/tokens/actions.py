@@ -1,0 +1,87 @@
+"""Issuing and revoking tokens."""
+
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from hub.access.actors import Access, Actor
+from hub.access.permissions import Permission
+from hub.audit import actions as audit
+from hub.audit.models import Deed
+from hub.common.credentials import digest_of, new_credential
+from hub.orgs.models import Realm, Role
+from hub.tokens.models import Token
+
+MAX_LIFETIME_DAYS = 3650
+_USE_PRECISION = timedelta(minutes=1)
+
+
+@dataclass(frozen=True)
+class Issued:
+    token: Token
+    secret: str = field(repr=False)
+
+
+def issue_user_token(actor: Actor, *, name: str, expires_in_days: int | None = None) -> Issued:
+    token = Token(kind=Token.Kind.USER, name=name, user=actor.require_person())
+    return _issue(actor, token, expires_in_days)
+
+
+def issue_service_token(
+    access: Access, *, name: str, role: Role, expires_in_days: int | None = None
+) -> Issued:
+    if role == Role.OWNER:
+        access.require(Permission.APPOINT_OWNERS)
+    token = Token(kind=Token.Kind.SERVICE, name=name, org=access.org, role=role)
+    return _issue(access.actor, token, expires_in_days)
+
+
+def issue_realm_token(
+    access: Access,
+    realm: Realm,
+    *,
+    name: str,
+    personal: bool = False,
+    expires_in_days: int | None = None,
+) -> Issued:
+    """A token for daemons. A personal one takes only its maker's runs, and ends when they leave."""
+    user = access.actor.require_person() if personal else None
+    token = Token(kind=Token.Kind.REALM, name=name, org=access.org, realm=realm, user=user)
+    return _issue(access.actor, token, expires_in_days)
+
+
+@transaction.atomic
+def revoke_token(actor: Actor, token: Token) -> None:
+    if Token.objects.filter(id=token.id, revoked_at=None).update(revoked_at=timezone.now()):
+        _record(actor, Deed.TOKEN_REVOKE, token)
+
+
+def note_use(token: Token) -> None:
+    """Keep `last_used_at` true to the minute, so that reads seldom have to write."""
+    now = timezone.now()
+    if token.last_used_at is None or now - token.last_used_at > _USE_PRECISION:
+        Token.objects.filter(id=token.id).update(last_used_at=now)
+
+
+@transaction.atomic
+def _issue(actor: Actor, token: Token, expires_in_days: int | None) -> Issued:
+    secret = new_credential("cliq_dt_" if token.kind == Token.Kind.REALM else "cliq_tok_")
+    token.digest, token.created_by = digest_of(secret), actor.user
+    if expires_in_days:
+        token.expires_at = timezone.now() + timedelta(days=expires_in_days)
+    token.require_valid_fields()
+    token.save()
+    _record(actor, Deed.TOKEN_CREATE, token)
+    return Issued(token, secret)
+
+
+def _record(actor: Actor, deed: Deed, token: Token) -> None:
+    facts = {"type": token.kind, "role": token.role, "realm": token.realm and token.realm.slug}
+    details: dict[str, Any] = {key: value for key, value in facts.items() if value}
+    if token.org:
+        audit.record_in(token.org, actor, deed, token, **details)
+    else:
+        audit.record_personal(actor, deed, token, **details)

@@ -1,0 +1,19 @@
+"""Every route of the site."""
+
+from django.urls import include, path
+
+from hub.web import errors
+
+urlpatterns = [
+    path("", include("hub.ops.urls")),
+    path("", include("hub.accounts.urls")),
+    path("", include("hub.orgs.urls")),
+    path("", include("hub.tokens.urls")),
+    path("", include("catalog.agents.urls")),
+    path("accounts/", include("allauth.urls")),
+]
+
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler404 = errors.not_found
+handler500 = errors.server_error

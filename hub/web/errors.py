@@ -1,0 +1,55 @@
+"""Showing a refusal: as JSON under /v1/, and as a page elsewhere."""
+
+from http import HTTPStatus
+
+from django.conf import settings
+from django.core.exceptions import DisallowedHost, RequestDataTooBig
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+
+from hub.api.failures import failure
+from hub.common.errors import (
+    ForbiddenError,
+    NotFoundError,
+    PayloadTooLargeError,
+    RefusalError,
+    ServerError,
+)
+
+
+def show(request: HttpRequest, refusal: RefusalError) -> HttpResponse:
+    if request.path.startswith("/v1/"):
+        return failure(refusal)
+    if "HX-Request" in request.headers:
+        page, content_type = refusal.message, "text/plain; charset=utf-8"
+    else:
+        # Rendered without the request, so that it needs no database.
+        context = {"refusal": refusal, "title": HTTPStatus(refusal.status).phrase.capitalize()}
+        page, content_type = render_to_string("error.html", context), "text/html; charset=utf-8"
+    return HttpResponse(page, content_type, refusal.status, headers=refusal.headers)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig):
+        limit = settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20
+        message = f"The request is larger than the limit of {limit} MB."
+        return show(request, PayloadTooLargeError(message))
+    if isinstance(exception, DisallowedHost):
+        return show(request, RefusalError("The Hub is not set up for this address. See HUB_URL."))
+    return show(request, RefusalError("The request is malformed."))
+
+
+def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return show(request, ForbiddenError("You may not do this."))
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return show(request, ForbiddenError("This form has expired. Go back, reload it and retry."))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return show(request, NotFoundError("There is nothing at this address."))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return show(request, ServerError("Something went wrong in the Hub. Its log has the details."))

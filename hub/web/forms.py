@@ -1,0 +1,42 @@
+"""How forms look, and how an action's refusal gets into one."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from django.forms import BaseForm, CharField, Textarea
+from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest
+
+from hub.common.errors import ConflictError, InvalidError, PayloadTooLargeError
+
+F = TypeVar("F", bound=BaseForm)
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "parts/form.html"
+    field_template_name = "parts/field.html"
+
+
+def source_field(label: str, placeholder: str = "", rows: int = 22, **options: Any) -> CharField:
+    """A field for a file's text, kept exactly as typed so that line numbers match."""
+    attributes = {"class": "source", "rows": rows, "placeholder": placeholder, "wrap": "off"}
+    widget = Textarea({**attributes, "spellcheck": "false", "autocapitalize": "none"})
+    return CharField(label=label, strip=False, widget=widget, **options)
+
+
+def bind(form_class: type[F], request: HttpRequest, **options: Any) -> F:
+    """The form, filled from the request if it was posted."""
+    if request.method == "POST":
+        return form_class(request.POST, request.FILES, **options)
+    return form_class(**options)
+
+
+@contextmanager
+def refusals_on(form: BaseForm, **field_names: str) -> Iterator[None]:
+    """Show a refusal at its field. `field_names` maps the action's names to the form's."""
+    try:
+        yield
+    except (InvalidError, ConflictError, PayloadTooLargeError) as refusal:
+        field = field_names.get(refusal.field or "", refusal.field)
+        form.add_error(field if field in form.fields else None, refusal.message)

@@ -1,0 +1,72 @@
+"""Declaring a page: who may open it, and with which methods."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods
+from django_htmx.http import HttpResponseClientRedirect
+
+from hub.access.actors import Access, Actor
+from hub.access.permissions import Permission
+from hub.accounts.models import User
+
+View = Callable[..., HttpResponse]
+
+GET = ("GET", "HEAD")
+POST = ("POST",)
+FORM = (*GET, *POST)
+
+
+class PageRequest(HttpRequest):
+    """A request that `page` has let through."""
+
+    user: User
+    actor: Actor
+
+
+class OrgRequest(PageRequest):
+    """A request that `org_page` has let through."""
+
+    access: Access
+
+
+def page(methods: tuple[str, ...] = GET) -> Callable[[View], View]:
+    """A page for anyone who is signed in."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def signed_in(request: PageRequest, **path: Any) -> HttpResponse:
+            if not request.user.is_authenticated:
+                if is_htmx(request):
+                    return HttpResponseClientRedirect(reverse("account_login"))
+                return redirect_to_login(request.get_full_path())
+            request.actor = Actor(request.user)
+            return view(request, **path)
+
+        return never_cache(require_http_methods(methods)(signed_in))
+
+    return decorate
+
+
+def org_page(permission: Permission, methods: tuple[str, ...] = GET) -> Callable[[View], View]:
+    """A page under `/orgs/<org>/`, for those members who have the permission."""
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def inside(request: OrgRequest, org: str, **path: Any) -> HttpResponse:
+            request.access = request.actor.enter(permission, slug=org)
+            return view(request, **path)
+
+        return page(methods)(inside)
+
+    return decorate
+
+
+def is_htmx(request: HttpRequest) -> bool:
+    """Whether the request wants a fragment. Restoring history wants the whole page."""
+    return "HX-Request" in request.headers and "HX-History-Restore-Request" not in request.headers

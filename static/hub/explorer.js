@@ -1,0 +1,23 @@
+// Starts Swagger UI on #explorer. With data-csrf, its requests use the browser's session.
+
+const element = document.getElementById("explorer");
+const { url, csrf } = element.dataset;
+
+const dark = matchMedia("(prefers-color-scheme: dark)");
+const followScheme = () => document.documentElement.classList.toggle("dark-mode", dark.matches);
+dark.addEventListener("change", followScheme);
+followScheme();
+
+SwaggerUIBundle({
+  url,
+  domNode: element,
+  validatorUrl: null,
+  tryItOutEnabled: Boolean(csrf),
+  defaultModelsExpandDepth: csrf ? 1 : 0,
+  // The page's own header says what these would.
+  plugins: [() => ({ components: { InfoContainer: () => null, ServersContainer: () => null } })],
+  requestInterceptor(request) {
+    if (csrf) request.headers["X-CSRFToken"] = csrf;
+    return request;
+  },
+});

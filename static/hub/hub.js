@@ -1,0 +1,86 @@
+// The pages' small behaviours. Each is switched on by a data attribute.
+
+const on = (type, selector, handle) =>
+  document.addEventListener(type, (event) => {
+    const element = event.target.closest?.(selector);
+    if (element) handle(element, event);
+  });
+
+let toastTimer;
+function toast(message) {
+  const element = document.getElementById("toast");
+  element.textContent = message;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => (element.textContent = ""), 4000);
+}
+
+// `/` focuses the search, and Escape closes a menu.
+document.addEventListener("keydown", (event) => {
+  const search = document.querySelector("[data-search]");
+  if (event.key === "/" && search && !event.target.matches("input, textarea, select")) {
+    event.preventDefault();
+    search.focus();
+    search.select();
+  } else if (event.key === "Escape") {
+    document.querySelector(".menu[open] summary")?.focus();
+    closeMenus();
+  }
+});
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu === except;
+}
+document.addEventListener("click", (event) => closeMenus(event.target.closest(".menu")));
+
+on("click", "[data-copy]", async (button) => {
+  const code = button.parentElement.querySelector("code");
+  try {
+    await navigator.clipboard.writeText(code.textContent);
+    toast("Copied");
+  } catch {
+    // Browsers allow the clipboard only over https and on localhost.
+    getSelection().selectAllChildren(code);
+    toast("Selected. Copy it with the keyboard.");
+  }
+});
+
+on("change", "[data-load-into]", async (input) => {
+  const [file] = input.files;
+  const field = document.getElementById(input.dataset.loadInto);
+  try {
+    field.value = new TextDecoder("utf-8", { fatal: true }).decode(await file.arrayBuffer());
+    field.dispatchEvent(new Event("input", { bubbles: true }));
+  } catch {
+    toast(`${file.name} is not UTF-8 text. Save it as UTF-8 and try again.`);
+  }
+  input.value = "";
+});
+
+// A form with data-confirm asks that question first. It captures, to come before htmx.
+document.addEventListener(
+  "submit",
+  (event) => {
+    const { target: form, submitter } = event;
+    const question = submitter?.dataset.confirm ?? form.dataset.confirm;
+    if (!question || form.confirmed) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const dialog = document.getElementById("confirm");
+    dialog.querySelector("p").textContent = question;
+    dialog.querySelector("[value=yes]").textContent = submitter?.textContent ?? "Confirm";
+    dialog.returnValue = "";
+    dialog.onclose = () => {
+      form.confirmed = dialog.returnValue === "yes";
+      if (form.confirmed) form.requestSubmit(submitter);
+      form.confirmed = false;
+    };
+    dialog.showModal();
+  },
+  { capture: true },
+);
+
+document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
+  const isOurs = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
+  toast(isOurs ? xhr.responseText : `The Hub answered with status ${xhr.status}.`);
+});
+document.addEventListener("htmx:sendError", () => toast("The Hub cannot be reached."));

@@ -1,0 +1,93 @@
+"""Every route, tried as each role, an outsider, a daemon and an anonymous caller."""
+
+import re
+import uuid
+from pathlib import Path
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, resolve
+
+from hub.audit.models import AuditEvent
+from hub.orgs.models import Role
+from tests.support.cast import Api
+from tests.sweep import agent_routes, hub_routes
+from tests.sweep.route import ANYONE, SIGNED_IN
+
+GROUPS = [hub_routes, agent_routes]
+ROUTES = [(group, route) for group in GROUPS for route in group.ROUTES]
+OK = "ok"
+
+
+def test_the_sweep_knows_every_route():
+    placeholder = str(uuid.uuid4())
+    paths = (re.sub(r"\{\w+\}", placeholder, r.path).partition("?")[0] for _, r in ROUTES)
+    elsewhere = {route: file for group in GROUPS for route, file in group.TESTED_ELSEWHERE.items()}
+
+    assert set(our_routes(get_resolver())) == {resolve(path).route for path in paths} | {*elsewhere}
+    assert all(Path(file).exists() for file in elsewhere.values())
+
+
+@pytest.mark.parametrize(("group", "route"), ROUTES, ids=[f"{r.path} {r.least}" for _, r in ROUTES])
+def test_a_route_admits_exactly_those_it_should(cast, group, route):
+    things = hub_routes.things(cast) | ({} if group is hub_routes else group.things(cast))
+    daemon = cast.owner.api.data("auth/generate_token", type="realm", realm_ids=[cast.realm.id])
+    is_api = route.path.startswith("/v1/")
+    people = {name: getattr(cast, name) for name in (*Role.values, "outsider")}
+    clients = {name: p.api.client if is_api else p.browser for name, p in people.items()}
+    clients |= {"anonymous": Client(), "daemon": Api(daemon["token"]).client}
+
+    outcomes = {}
+    for name, client in clients.items():
+        with transaction.atomic():
+            own = route.prepare(people.get(name, cast.owner))
+            outcomes[name] = attempt(client, route, things | own)
+            transaction.set_rollback(True)
+
+    assert outcomes == {name: expected(route, name, is_api) for name in clients}
+
+
+def attempt(client, route, things):
+    path, events = route.path.format(**things), AuditEvent.objects.count()
+    if route.body is None:
+        reply = client.get(path)
+    elif path.startswith("/v1/"):
+        reply = client.post(path, filled(route.body, things), content_type="application/json")
+    else:
+        reply = client.post(path, filled(route.body, things))
+    if reply.get("Location", "").startswith("/accounts/login/"):
+        outcome = 401
+    else:
+        outcome = OK if reply.status_code < 400 else reply.status_code
+    assert (AuditEvent.objects.count() > events) == (route.writes and outcome == OK), reply.content
+    return outcome
+
+
+def expected(route, caller, is_api):
+    if route.least == ANYONE:
+        return OK
+    if caller in ("anonymous", "daemon"):
+        return 403 if caller == "daemon" and is_api else 401
+    if route.least == SIGNED_IN:
+        return OK
+    if caller == "outsider":
+        return 404
+    return OK if Role(caller).is_at_least(Role(route.least)) else route.denied
+
+
+def filled(value, things):
+    if isinstance(value, dict):
+        return {key: filled(item, things) for key, item in value.items()}
+    if isinstance(value, list):
+        return [filled(item, things) for item in value]
+    return value.format(**things) if isinstance(value, str) else value
+
+
+def our_routes(resolver, prefix=""):
+    """Every pattern but allauth's, which act only on the caller's own account."""
+    for entry in resolver.url_patterns:
+        if not isinstance(entry, URLResolver):
+            yield prefix + str(entry.pattern)
+        elif getattr(entry.urlconf_name, "__name__", "") != "allauth.urls":
+            yield from our_routes(entry, prefix + str(entry.pattern))

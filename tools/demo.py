@@ -1,0 +1,38 @@
+"""`make demo`: a throwaway Hub, filled from examples/ through the public API."""
+
+import argparse
+import contextlib
+import signal
+import tempfile
+from pathlib import Path
+
+from tools.local_hub import ROOT, LocalHub, Session
+
+EXAMPLES = ROOT / "examples"
+
+
+def fill(owner: Session) -> None:
+    for path in [*EXAMPLES.glob("history/*.json"), *EXAMPLES.glob("agents/*/manifest.json")]:
+        owner.data("agents/register", manifest=path.read_text("utf-8"))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--port", type=int, default=0, help="by default, any that is free")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with (
+        contextlib.suppress(KeyboardInterrupt),
+        tempfile.TemporaryDirectory(prefix="cliq-demo-") as folder,
+        LocalHub(Path(folder, "hub"), port=parser.parse_args().port) as hub,
+    ):
+        owner = hub.bootstrap("acme", "demo")
+        fill(owner)
+        link = hub.manage("sign_in_link", "demo").stdout.strip()
+        print(f"Open this link to sign in to the demo:\n{link}\n")
+        print(f"For the CLI:\nexport CLIQ_API_URL={hub.url} CLIQ_TOKEN={owner.token}\n")
+        print("Ctrl-C stops the Hub and deletes its data.", flush=True)
+        signal.pause()
+
+
+if __name__ == "__main__":
+    main()
