@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import StrEnum, auto
 from typing import Any
 
 from django.db import transaction
@@ -22,7 +22,7 @@ from hub.common.errors import ConflictError, ForbiddenError
 from hub.orgs.models import Org
 
 
-class Outcome(Enum):
+class Outcome(StrEnum):
     CREATED = auto()
     OVERWRITTEN = auto()
     UNCHANGED = auto()

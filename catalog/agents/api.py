@@ -25,7 +25,12 @@ def register(call: Call) -> Result:
     access = call.enter(Permission.REGISTER_AGENTS)
     done = actions.register_agent(access, _check(call), force=call.body["force"])
     return Result(
-        {**describe(done.version), "problems": done.problems, "impact": {"breaks": []}},
+        {
+            **describe(done.version),
+            "outcome": done.outcome,
+            "problems": done.problems,
+            "impact": {"breaks": []},
+        },
         status=201 if done.outcome is actions.Outcome.CREATED else 200,
     )
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from django.db.models import Count, Q
+from django.db.models import Case, Count, Q, When
 
 from catalog.agents.models import Agent
 from catalog.agents.queries import agents_of, matching
@@ -65,7 +65,9 @@ def browse(org: Org, filters: Mapping[str, str]) -> Directory:
             for option in facet.options
         },
     )
-    rows = found.filter(narrowed()).select_related("latest")
+    own_first = Case(When(org=None, then=1), default=0)
+    rows = found.filter(narrowed()).annotate(shelf=own_first).order_by("shelf", "key")
+    rows = rows.select_related("latest")
     return Directory(
         paginate(rows.defer("search_text", "latest__search_text"), cursor=filters.get("cursor")),
         counts["total"],

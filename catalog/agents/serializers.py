@@ -5,6 +5,7 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from catalog.agents.actions import Outcome
 from catalog.agents.models import AgentVersion
 from catalog.core.formats import DEFAULT_FORMAT, FORMATS
 from hub.api.serializers import EpochMillis, Limit, OrgBody, OwnedId, Problem, Reply, StoredJson
@@ -100,6 +101,7 @@ class Impact(Reply):
 
 
 class RegisteredAgent(AgentReply):
+    outcome = serializers.ChoiceField([outcome.value for outcome in Outcome])
     problems = Problem(many=True)
     impact = Impact()
 

@@ -21,3 +21,10 @@ SwaggerUIBundle({
     return request;
   },
 });
+
+// Swagger UI leaves its request editors without a label.
+new MutationObserver(() => {
+  for (const editor of element.querySelectorAll("textarea:not([aria-label])")) {
+    editor.ariaLabel = "Request body";
+  }
+}).observe(element, { childList: true, subtree: true });

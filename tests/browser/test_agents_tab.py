@@ -6,7 +6,7 @@ import sys
 from playwright.sync_api import expect
 
 from tests.support.accessibility import assert_usable
-from tests.support.agents import manifest, register, sample
+from tests.support.manifests import manifest, register, sample
 from tools.local_hub import PASSWORD, ROOT
 
 SCRIPT = "<script>alert(1)</script> <img src=x onerror=alert(2)> [go](javascript:alert(3))"
@@ -86,7 +86,7 @@ def test_markup_in_a_manifest_shows_as_text_everywhere(page_of, cast):
 
     for path in ("", "tally/", "tally/actions/", "tally/manifest/", "tally/explorer/"):
         page.goto(f"/orgs/acme/agents/{path}")
-        expect(page.locator("main")).to_contain_text(SCRIPT)
+        expect(page.locator("#main")).to_contain_text(SCRIPT)
     page.locator(".opblock-summary-control").click()
     page.get_by_role("tab", name="Schema").first.click()
     page.get_by_role("button", name="Expand all").first.click()

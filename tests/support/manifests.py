@@ -7,6 +7,7 @@ from catalog.core.builtins import AGENTS_DIR
 from catalog.core.formats import check_manifest
 
 ROOT = Path(__file__).parents[2]
+DATA = ROOT / "tests" / "data"
 EXAMPLES = ROOT / "examples"
 SHIPPED = {
     **{path.stem: path for path in sorted(AGENTS_DIR.glob("*.json"))},
@@ -15,15 +16,9 @@ SHIPPED = {
 }
 
 
-def manifest(**fields):
-    return {
-        "name": "tally",
-        "version": "1.0.0",
-        "description": "Counts words",
-        "entry": "./agent.py",
-        "agent_type": "exec",
-        **fields,
-    }
+def manifest(name="tally", version="1.0.0", **fields):
+    basics = {"description": "Counts words", "entry": "./agent.py", "agent_type": "exec"}
+    return {"name": name, "version": version, **basics, **fields}
 
 
 def manifest_text(**fields):
@@ -38,3 +33,16 @@ def spec_of(**fields):
 
 def shipped_spec(name):
     return check_manifest(SHIPPED[name].read_text()).spec
+
+
+def sample(agent, /, **fields):
+    """One of the agents in tests/data: judge, linter, pager, tracker or writer."""
+    return {**json.loads((DATA / "agents" / agent / "manifest.json").read_text("utf-8")), **fields}
+
+
+def register(person, manifest, **options):
+    return person.api.data("agents/register", manifest=manifest, **options)
+
+
+def cases(file):
+    return [json.loads(line) for line in (DATA / file).read_text("utf-8").split("\n") if line]

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.support.agents import manifest, register, sample
+from tests.support.manifests import manifest, register, sample
 from tests.sweep.route import api, form, page
 
 TESTED_ELSEWHERE = {}

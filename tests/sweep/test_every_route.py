@@ -2,6 +2,7 @@
 
 import re
 import uuid
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -12,10 +13,13 @@ from django.urls import URLResolver, get_resolver, resolve
 from hub.audit.models import AuditEvent
 from hub.orgs.models import Role
 from tests.support.cast import Api
-from tests.sweep import agent_routes, hub_routes
+from tests.sweep import hub_routes
 from tests.sweep.route import ANYONE, SIGNED_IN
 
-GROUPS = [hub_routes, agent_routes]
+GROUPS = [
+    import_module(f"tests.sweep.{path.stem}")
+    for path in sorted(Path(__file__).parent.glob("*_routes.py"))
+]
 ROUTES = [(group, route) for group in GROUPS for route in group.ROUTES]
 OK = "ok"
 

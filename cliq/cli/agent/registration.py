@@ -44,10 +44,10 @@ def register(
     warnings = _in_file(manifest, map(Problem.from_dict, agent["problems"]))
     output.show_problems(warnings, manifest.text)
     label = (f"{agent['name']} {agent['version']}", "bold")
-    if reply.created or force:
-        output.say("Registered " if reply.created else "Overwrote ", label, f" in {org.slug}.")
-    else:
+    if agent["outcome"] == "unchanged":
         output.say(label, f" is already registered in {org.slug}, unchanged.")
+    else:
+        output.say("Registered " if reply.created else "Overwrote ", label, f" in {org.slug}.")
     output.say(page)
 
 

@@ -1,6 +1,6 @@
 import json
 
-from tests.support.agents import manifest, register, sample
+from tests.support.manifests import manifest, register, sample
 
 AGENTS = "/orgs/acme/agents/"
 
@@ -16,7 +16,7 @@ def test_a_filters_count_is_what_choosing_it_would_show(cast):
     assert (counts["connector"], counts["builtin"], counts["custom"]) == (1, 7, 1)
 
 
-def test_the_list_continues_on_a_next_page(cast):
+def test_the_list_starts_with_the_orgs_own_and_continues_on_a_next_page(cast):
     for number in range(30):
         register(cast.operator, manifest(f"z{number:02}"))
 
@@ -26,7 +26,7 @@ def test_the_list_continues_on_a_next_page(cast):
     ]
 
     assert (first.total, len(first.page.items)) == (54, 50)
-    assert [agent.name for agent in second.page.items] == ["z27", "z28", "z29", "zendesk"]
+    assert [agent.name for agent in second.page.items] == ["s3", "slack", "team", "zendesk"]
 
 
 def test_an_empty_list_gives_the_command_with_this_hubs_address(cast):

@@ -4,7 +4,7 @@ import pytest
 
 from catalog.agents.builtins import update_builtin_agents
 from catalog.agents.models import Agent, AgentVersion
-from tests.support.agents import manifest, register, sample
+from tests.support.manifests import manifest, register, sample
 
 
 def names(person, **filters):

@@ -2,7 +2,7 @@ import pytest
 from django.test import Client
 from openapi_spec_validator import validate
 
-from tests.support.agents import manifest, register, sample
+from tests.support.manifests import manifest, register, sample
 
 ACTIONS = "orgs/acme/agents/tracker/actions"
 

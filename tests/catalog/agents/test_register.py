@@ -5,8 +5,8 @@ import pytest
 
 from catalog.agents.models import Agent, AgentVersion
 from hub.audit.models import AuditEvent
-from tests.support.agents import cases, manifest, register
 from tests.support.cast import Api
+from tests.support.manifests import cases, manifest, register
 from tests.support.servers import at_once
 
 

@@ -6,7 +6,7 @@ import subprocess
 
 import httpx
 
-from tests.support.agents import manifest
+from tests.support.manifests import manifest
 from tests.support.servers import eventually
 from tools.local_hub import PASSWORD
 

@@ -6,8 +6,8 @@ from django.utils import timezone
 
 from hub.audit.models import AuditEvent
 from hub.tokens.models import Token
-from tests.support.agents import manifest
 from tests.support.cast import Api
+from tests.support.manifests import manifest
 
 
 def test_a_token_is_stored_only_as_a_digest(cast):
