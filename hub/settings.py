@@ -25,6 +25,13 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 DEBUG = env.bool("HUB_DEBUG", False)
 SECRET_KEY = env.str("HUB_SECRET_KEY", "") or stored_key(DATA_DIR / "secret.key")
+ENCRYPTION_KEYS = env.str("HUB_ENCRYPTION_KEYS", "").replace(",", " ").split() or [
+    stored_key(DATA_DIR / "encryption.key")
+]
+if min(map(len, ENCRYPTION_KEYS)) < 32:
+    raise ImproperlyConfigured(
+        "Each of HUB_ENCRYPTION_KEYS needs 32 characters or more. Try `openssl rand -hex 32`."
+    )
 
 # The public address
 

@@ -7,7 +7,7 @@ from uuid import UUID
 from hub.access.permissions import Permission
 from hub.accounts.models import User
 from hub.common.errors import ForbiddenError, InvalidError, NotFoundError
-from hub.orgs.models import Membership, Org, Role
+from hub.orgs.models import Membership, Org, Realm, Role
 from hub.tokens.models import Token
 
 
@@ -75,6 +75,17 @@ class Access:
                 f"It takes the {permission.least_role} role to {permission.deed}, "
                 f"and yours in {self.org.slug} is {self.role}."
             )
+
+    def may_use(self, realm: Realm) -> bool:
+        """Whether the realm's restriction, if it has one, lets this actor in."""
+        if not realm.is_restricted or self.has(Permission.MANAGE_REALMS):
+            return True
+        user = self.actor.user
+        return user is not None and realm.members.filter(user=user).exists()
+
+    def require_use_of(self, realm: Realm) -> None:
+        if not self.may_use(realm):
+            raise ForbiddenError(f"The realm `{realm}` is restricted. Ask an admin to add you.")
 
     @cached_property
     def can(self) -> dict[str, bool]:

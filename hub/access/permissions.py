@@ -11,9 +11,16 @@ class Permission(Enum):
     READ = Role.MEMBER, "read this"
     REGISTER_AGENTS = Role.OPERATOR, "register or remove agents"
     PAIR_DAEMONS = Role.OPERATOR, "pair daemons"
+    SET_REALM_VALUES = Role.OPERATOR, "set a realm's values"
+    SET_ORG_VALUES = Role.ADMIN, "set the org's values"
+    MANAGE_MCP = Role.ADMIN, "manage MCP servers and their secrets"
+    MANAGE_MEMBERS = Role.ADMIN, "manage members and invitations"
+    MANAGE_ORG = Role.ADMIN, "change the org"
+    READ_AUDIT = Role.ADMIN, "read the audit log"
     MANAGE_REALMS = Role.ADMIN, "manage realms"
     MANAGE_TOKENS = Role.ADMIN, "manage the org's tokens"
     APPOINT_OWNERS = Role.OWNER, "appoint or remove owners"
+    DELETE_ORG = Role.OWNER, "delete the org"
 
     def __init__(self, least_role: Role, deed: str) -> None:
         self.least_role = least_role

@@ -9,12 +9,26 @@ from hub.orgs.models import Org
 
 class Deed(models.TextChoices):
     ORG_CREATE = "org.create", "created the org"
+    ORG_UPDATE = "org.update", "changed the org"
+    ORG_DELETE = "org.delete", "deleted the org"
+    MEMBER_JOIN = "member.join", "joined as"
+    MEMBER_UPDATE = "member.update", "changed the role of"
+    MEMBER_REMOVE = "member.remove", "removed the member"
+    MEMBER_LEAVE = "member.leave", "left"
+    INVITATION_CREATE = "invitation.create", "invited"
+    INVITATION_REVOKE = "invitation.revoke", "revoked the invitation of"
+    ACCOUNT_UPDATE = "account.update", "changed their"
     REALM_CREATE = "realm.create", "created the realm"
+    REALM_UPDATE = "realm.update", "changed the realm"
+    REALM_DELETE = "realm.delete", "deleted the realm"
     TOKEN_CREATE = "token.create", "created the token"
     TOKEN_REVOKE = "token.revoke", "revoked the token"
     AGENT_REGISTER = "agent.register", "registered"
     AGENT_OVERWRITE = "agent.overwrite", "overwrote"
     AGENT_REMOVE = "agent.remove", "removed"
+    SETTINGS_UPDATE = "settings.update", "changed the settings of"
+    MCP_ENABLE = "mcp.enable", "enabled an MCP server for"
+    MCP_DISABLE = "mcp.disable", "disabled an MCP server for"
 
 
 class AuditEvent(Row):

@@ -53,6 +53,9 @@ class Realm(Row):
     slug = BytewiseField(max_length=64, validators=[validate_slug])
     name = models.CharField(max_length=100)
     is_default = models.BooleanField(default=False)
+    # A restricted realm is open only to admins and to its `members`.
+    is_restricted = models.BooleanField(default=False)
+    members = models.ManyToManyField(Membership, related_name="realms")
 
     class Meta:
         constraints = [
