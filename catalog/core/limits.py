@@ -1,11 +1,14 @@
 """How large the things that people send may be."""
 
-MEGABYTE = 1024 * 1024
+KILOBYTE = 1024
+MEGABYTE = 1024 * KILOBYTE
 
 MAX_DOCUMENT_BYTES = MEGABYTE
 MAX_DEPTH = 128
 MAX_NODES = 100_000
 MAX_EXPANDED_CHARACTERS = 4 * MEGABYTE
+MAX_SETTING_BYTES = 64 * KILOBYTE
+MAX_SETTING_KEY_LENGTH = 255
 MAX_PROBLEMS = 2_500  # of each severity, in one file
 
 
@@ -19,4 +22,5 @@ class TooLargeError(Exception):
 def require_size(size: int, limit: int, what: str) -> None:
     """Refuse `what` if its size in bytes is past the limit."""
     if size > limit:
-        raise TooLargeError(what, f"{limit // MEGABYTE} MB")
+        words = f"{limit // MEGABYTE} MB" if limit >= MEGABYTE else f"{limit // KILOBYTE} KB"
+        raise TooLargeError(what, words)

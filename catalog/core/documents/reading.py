@@ -13,7 +13,7 @@ from catalog.core.wording import quote
 
 # YAML would read most JSON too, but would let a trailing comma pass. `{name: x}` is YAML.
 _JSON_START = re.compile(r'\s*+(?:\{\s*+(?:["“/}]|\Z)|\[|/[/*])')
-_UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
+UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
 def normalise(text: str) -> str:
@@ -79,10 +79,10 @@ def _vetted(document: Document) -> Document:
 def _vet(node: Node) -> list[Node]:
     """Check one value and return its children."""
     value = node.value
-    if isinstance(node.key, str) and (found := _UNSTORABLE.search(node.key)):
+    if isinstance(node.key, str) and (found := UNSTORABLE.search(node.key)):
         _report_character(node, found[0], at_key=True)
     if isinstance(value, str):
-        if found := _UNSTORABLE.search(value):
+        if found := UNSTORABLE.search(value):
             _report_character(node, found[0], at_key=False)
     elif isinstance(value, dict | list):
         return node.children()

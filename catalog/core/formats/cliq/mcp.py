@@ -8,11 +8,10 @@ from typing import Any
 from catalog.core.documents import Node
 from catalog.core.formats.cliq.links import check_address, read_help_url
 from catalog.core.secrecy import PLACEHOLDER, is_literal_credential
+from catalog.core.settings.servers import SERVER_NAME, SERVER_NAME_RULE
 from catalog.core.spec import TRANSPORTS, McpSupport, Preset, PresetSecret
 from catalog.core.wording import listing, nearest, quote
 
-SERVER_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
-SERVER_NAME_RULE = "Use 1 to 64 letters, digits, `_` or `-`."
 _SECRET_KEY = re.compile(r"[A-Z][A-Z0-9_]*")
 
 

@@ -1,0 +1,1 @@
+"""An agent's settings: which value wins, what is missing, and what may be saved."""
