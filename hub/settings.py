@@ -54,6 +54,7 @@ ALLAUTH_TRUSTED_PROXY_COUNT = env.int("HUB_PROXY_COUNT", 0)
 INSTALLED_APPS = [
     "hub",
     "catalog",
+    "runs",
     "allauth",
     "allauth.account",
     "django.contrib.auth",

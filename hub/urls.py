@@ -8,8 +8,14 @@ urlpatterns = [
     path("", include("hub.ops.urls")),
     path("", include("hub.accounts.urls")),
     path("", include("hub.orgs.urls")),
+    path("", include("hub.members.urls")),
+    path("", include("hub.invitations.urls")),
     path("", include("hub.tokens.urls")),
+    path("", include("hub.audit.urls")),
     path("", include("catalog.agents.urls")),
+    path("", include("catalog.settings.urls")),
+    path("", include("catalog.teams.urls")),
+    path("", include("runs.urls")),
     path("accounts/", include("allauth.urls")),
 ]
 

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from cliq.cli import account, agent, output
+from cliq.cli import account, agent, doctor, mcp, output, runs, settings, team
 from cliq.errors import CliqError
 
 app = typer.Typer(
@@ -21,6 +21,11 @@ app = typer.Typer(
 )
 app.add_typer(account.app)
 app.add_typer(agent.app, name="agent")
+app.add_typer(team.app, name="team")
+app.add_typer(settings.app, name="settings")
+app.add_typer(mcp.app, name="mcp")
+app.add_typer(doctor.app)
+app.add_typer(runs.app)
 
 
 def _show_version(wanted: bool) -> None:

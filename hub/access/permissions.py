@@ -10,6 +10,8 @@ class Permission(Enum):
 
     READ = Role.MEMBER, "read this"
     REGISTER_AGENTS = Role.OPERATOR, "register or remove agents"
+    PUBLISH_TEAMS = Role.OPERATOR, "publish or withdraw teams"
+    RUN_TEAMS = Role.OPERATOR, "run teams and steer runs"
     PAIR_DAEMONS = Role.OPERATOR, "pair daemons"
     SET_REALM_VALUES = Role.OPERATOR, "set a realm's values"
     SET_ORG_VALUES = Role.ADMIN, "set the org's values"
@@ -19,6 +21,7 @@ class Permission(Enum):
     READ_AUDIT = Role.ADMIN, "read the audit log"
     MANAGE_REALMS = Role.ADMIN, "manage realms"
     MANAGE_TOKENS = Role.ADMIN, "manage the org's tokens"
+    MANAGE_WEBHOOKS = Role.ADMIN, "manage webhooks"
     APPOINT_OWNERS = Role.OWNER, "appoint or remove owners"
     DELETE_ORG = Role.OWNER, "delete the org"
 

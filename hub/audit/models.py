@@ -29,6 +29,21 @@ class Deed(models.TextChoices):
     SETTINGS_UPDATE = "settings.update", "changed the settings of"
     MCP_ENABLE = "mcp.enable", "enabled an MCP server for"
     MCP_DISABLE = "mcp.disable", "disabled an MCP server for"
+    TEAM_PUBLISH = "team.publish", "published"
+    TEAM_WITHDRAW = "team.withdraw", "withdrew"
+    TEAM_DELETE = "team.delete", "deleted the team"
+    DAEMON_PAIR = "daemon.pair", "paired the daemon"
+    DAEMON_REMOVE = "daemon.remove", "removed the daemon"
+    RUN_ENQUEUE = "run.enqueue", "started the run"
+    RUN_CANCEL = "run.cancel", "cancelled the run"
+    RUN_RESUME = "run.resume", "resumed the run"
+    RUN_SUPPLY_INPUTS = "run.supply_inputs", "supplied inputs to the run"
+    RUN_IMPORT = "run.import", "imported the run"
+    RUN_HANDOFF = "a2a.handoff", "reported a handoff in the run"
+    REVIEW_DECIDE = "review.decide", "decided a review of the run"
+    WEBHOOK_CREATE = "webhook.create", "added the webhook"
+    WEBHOOK_UPDATE = "webhook.update", "changed the webhook"
+    WEBHOOK_DELETE = "webhook.delete", "deleted the webhook"
 
 
 class AuditEvent(Row):

@@ -31,7 +31,7 @@ class Changes:
     def servers(self) -> Servers:
         """Those that are enabled here or inherited, with these changes."""
         found = self.written.get(SERVERS_KEY) or self.now.entries.get(SERVERS_KEY)
-        return parse_servers(found and found.text)
+        return parse_servers(found.text if found else None)
 
     def update(self, values: Mapping[str, str], clear: Collection[str] = ()) -> None:
         # The servers go first, since they say which secrets there are.

@@ -146,7 +146,7 @@ def _entry(
     secret = secret or looks_secret(key) or any(value.secret for value in found.values())
     for source, value in found.items():
         return Entry(key, setting, applies, value.text, source, secret)
-    text = setting and default_text(setting)
+    text = default_text(setting) if setting else None
     return Entry(key, setting, applies, text, None if text is None else Source.DEFAULT, secret)
 
 

@@ -1,0 +1,1 @@
+"""Agents' settings, secrets and MCP servers."""

@@ -1,0 +1,5 @@
+"""`cliq doctor`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`cliq mcp`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`cliq runs`."""
+
+import typer
+
+app = typer.Typer()

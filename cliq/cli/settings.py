@@ -1,0 +1,5 @@
+"""`cliq settings`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`cliq team`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""Daemons, dispatch, and what runs report."""
