@@ -12,6 +12,10 @@ class CatalogConfig(AppConfig):
     name = "catalog"
 
     def ready(self) -> None:
+        from catalog.settings.models import SettingValue
+        from hub.encryption import rotation
+
+        rotation.register("setting values", rotation.column(SettingValue, "ciphertext"))
         post_migrate.connect(_update_builtins, sender=self)
 
 

@@ -8,9 +8,15 @@ from catalog.core.problems import Problem, summarise
 from hub.common.errors import InvalidError, PayloadTooLargeError
 
 
+class ProblemsError(InvalidError):
+    def __init__(self, code: str, problems: Sequence[Problem]) -> None:
+        details = {"problems": [problem.as_dict() for problem in problems]}
+        super().__init__(summarise(problems), code=code, details=details)
+        self.problems = problems
+
+
 def invalid(code: str, problems: Sequence[Problem]) -> InvalidError:
-    details = {"problems": [problem.as_dict() for problem in problems]}
-    return InvalidError(summarise(problems), code=code, details=details)
+    return ProblemsError(code, problems)
 
 
 @contextmanager

@@ -9,9 +9,10 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from catalog.agents.models import Agent, AgentVersion
+from catalog.agents.models import Agent, AgentVersion, Listed
 from catalog.core.formats import DEFAULT_FORMAT, CheckedManifest, check_manifest
 from catalog.core.problems import Problem
+from catalog.core.settings.resolution import resolve
 from catalog.core.spec import AgentSpec
 from catalog.core.versions import rank
 from catalog.refusals import invalid, within_limits
@@ -105,6 +106,7 @@ def store_version(
         )
     version.rank = rank(spec.version)
     version.format, version.agent_type = checked.format, spec.agent_type
+    version.needs_settings = bool(resolve(spec).missing)
     version.description = spec.description
     version.search_text = "\n".join([spec.name, spec.description, *spec.actions]).casefold()
     version.manifest_json = json.dumps(checked.manifest, ensure_ascii=False, separators=(",", ":"))
@@ -120,9 +122,10 @@ def elect_latest(agent: Agent, sole: AgentVersion | None = None) -> None:
     if latest is None:
         agent.delete()
         return
-    agent.latest, agent.format = latest, latest.format
-    agent.agent_type, agent.search_text = latest.agent_type, latest.search_text
-    agent.save(update_fields=["latest", "format", "agent_type", "search_text"])
+    agent.latest = latest
+    for field in Listed.COPIED:
+        setattr(agent, field, getattr(latest, field))
+    agent.save(update_fields=["latest", *Listed.COPIED])
 
 
 def _canonical(manifest: Any) -> str:

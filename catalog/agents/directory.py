@@ -9,8 +9,9 @@ from catalog.agents.models import Agent
 from catalog.agents.queries import agents_of, matching
 from catalog.core.formats import FORMATS
 from catalog.core.spec import AGENT_TYPES
+from catalog.settings.queries import needing_setup
 from hub.common.paging import Page, paginate
-from hub.orgs.models import Org
+from hub.orgs.models import Org, Realm
 
 
 @dataclass(frozen=True)
@@ -46,8 +47,10 @@ class Directory:
     facets: list[tuple[Facet, list[Choice]]]
 
 
-def browse(org: Org, filters: Mapping[str, str]) -> Directory:
-    facets = _facets()
+def browse(org: Org, realm: Realm, filters: Mapping[str, str]) -> Directory:
+    """Whether an agent needs setup is judged in `realm`."""
+    needs_setup = needing_setup(org, realm)
+    facets = _facets(needs_setup)
     found = agents_of(org).filter(matching(filters.get("q", "")))
     chosen = {f.parameter: option.condition for f in facets if (option := f.chosen(filters))}
 
@@ -67,7 +70,8 @@ def browse(org: Org, filters: Mapping[str, str]) -> Directory:
     )
     own_first = Case(When(org=None, then=1), default=0)
     rows = found.filter(narrowed()).annotate(shelf=own_first).order_by("shelf", "key")
-    rows = rows.select_related("latest")
+    rows = rows.annotate(needs_setup=Case(When(needs_setup, then=True), default=False))
+    rows = rows.select_related("latest").defer("latest__manifest_json")
     return Directory(
         paginate(rows.defer("search_text", "latest__search_text"), cursor=filters.get("cursor")),
         counts["total"],
@@ -84,9 +88,10 @@ def browse(org: Org, filters: Mapping[str, str]) -> Directory:
     )
 
 
-def _facets() -> list[Facet]:
+def _facets(needs_setup: Q) -> list[Facet]:
     origins = (Option("custom", "Custom", ~Q(org=None)), Option("builtin", "Built-in", Q(org=None)))
     return [
+        Facet("setup", "Setup", (Option("needed", "Needs setup", needs_setup),)),
         Facet("origin", "Origin", origins),
         Facet("type", "Type", tuple(Option(t, t, Q(agent_type=t)) for t in AGENT_TYPES)),
         Facet("format", "Format", tuple(Option(f, f, Q(format=f)) for f in FORMATS)),

@@ -1,7 +1,7 @@
 """An agent is a name in an org; each of its versions holds one manifest."""
 
 import json
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from django.db import models
@@ -13,13 +13,18 @@ from catalog.core.versions import MAX_VERSION_LENGTH
 from hub.common.models import BytewiseField, Row
 from hub.orgs.models import Org
 
+_MOST_CACHED = 32_000  # characters in a manifest whose spec stays in memory
+
 
 class Listed(Row):
     """What lists filter on. An agent carries a copy of its latest version's, to spare a join."""
 
+    COPIED = ("format", "agent_type", "search_text", "needs_settings")
+
     format = models.CharField(max_length=32)
     agent_type = models.CharField(max_length=32)
     search_text = models.TextField()
+    needs_settings = models.BooleanField(default=False)  # a required one has no default
 
     class Meta:
         abstract = True
@@ -77,4 +82,12 @@ class AgentVersion(Listed):
 
     @cached_property
     def spec(self) -> AgentSpec:
-        return load_spec(self.manifest, self.format)
+        load = _load_spec if len(self.manifest_json) > _MOST_CACHED else _load_spec_once
+        return load(self.manifest_json, self.format)
+
+
+def _load_spec(manifest_json: str, format: str) -> AgentSpec:
+    return load_spec(json.loads(manifest_json), format)
+
+
+_load_spec_once = lru_cache(1024)(_load_spec)

@@ -15,6 +15,7 @@ from catalog.core.diff import compare
 from catalog.core.formats import CheckedManifest
 from catalog.findings import findings
 from hub.access.permissions import Permission
+from hub.orgs.queries import get_realm, realms_of
 from hub.web.forms import bind, refusals_on
 from hub.web.pages import FORM, POST, OrgRequest, is_htmx, org_page
 
@@ -28,8 +29,11 @@ _DONE = {
 @org_page(Permission.READ)
 def agents(request: OrgRequest) -> HttpResponse:
     org, filters = request.access.org, request.GET.dict()
+    realm = get_realm(org, slug=filters.get("realm"))
     context = {
-        "directory": browse(org, filters),
+        "directory": browse(org, realm, filters),
+        "realm": realm,
+        "realms": list(realms_of(org)),
         "filters": filters,
         "has_own": org.agents.exists(),
     }

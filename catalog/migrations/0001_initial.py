@@ -31,6 +31,7 @@ class Migration(migrations.Migration):
                 ("format", models.CharField(max_length=32)),
                 ("agent_type", models.CharField(max_length=32)),
                 ("search_text", models.TextField()),
+                ("needs_settings", models.BooleanField(default=False)),
                 ("name", models.CharField(max_length=128)),
                 ("key", hub.common.models.BytewiseField(max_length=128)),
                 (
@@ -61,6 +62,7 @@ class Migration(migrations.Migration):
                 ("format", models.CharField(max_length=32)),
                 ("agent_type", models.CharField(max_length=32)),
                 ("search_text", models.TextField()),
+                ("needs_settings", models.BooleanField(default=False)),
                 ("version", models.CharField(max_length=128)),
                 ("rank", hub.common.models.BytewiseField(max_length=768)),
                 ("description", models.TextField()),
@@ -88,6 +90,46 @@ class Migration(migrations.Migration):
                 to="catalog.agentversion",
             ),
         ),
+        migrations.CreateModel(
+            name="SettingValue",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("agent", hub.common.models.BytewiseField(max_length=128)),
+                ("key", hub.common.models.BytewiseField(max_length=255)),
+                ("ciphertext", models.TextField()),
+                ("is_secret", models.BooleanField()),
+                ("updated_by", models.TextField()),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "org",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="setting_values",
+                        to="hub.org",
+                    ),
+                ),
+                (
+                    "realm",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="setting_values",
+                        to="hub.realm",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="agentversion",
             constraint=models.UniqueConstraint(
@@ -106,6 +148,24 @@ class Migration(migrations.Migration):
             model_name="agent",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("org", None)), fields=("key",), name="builtin_agent_name_unique"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="settingvalue",
+            index=models.Index(fields=["org", "agent"], name="values_of_agent"),
+        ),
+        migrations.AddConstraint(
+            model_name="settingvalue",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("realm", None)),
+                fields=("org", "agent", "key"),
+                name="org_value_unique",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="settingvalue",
+            constraint=models.UniqueConstraint(
+                fields=("realm", "agent", "key"), name="realm_value_unique"
             ),
         ),
     ]

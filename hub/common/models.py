@@ -18,6 +18,11 @@ class Row(models.Model):
     class Meta:
         abstract = True
 
+    def lock(self) -> None:
+        """Hold this row until the transaction ends. Rows that refer to it can still be added."""
+        rows = type(self)._default_manager.filter(pk=self.pk)
+        list(rows.select_for_update(no_key=True).values_list("pk"))
+
     def require_valid_fields(self) -> None:
         """Run the fields' own validators. Uniqueness is left to the database's constraints."""
         relations = [field.name for field in self._meta.fields if field.is_relation]

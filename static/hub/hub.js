@@ -56,6 +56,31 @@ on("change", "[data-load-into]", async (input) => {
   input.value = "";
 });
 
+// A setting with data-when is shown, and sent, only while its peers have those values.
+on("input", "[data-peer]", ({ form }) => {
+  const valueOf = (key) => {
+    const field = form.querySelector(`[data-key="${CSS.escape(key)}"]:enabled [data-peer]`);
+    return field && (field.value.trim() || field.placeholder);
+  };
+  for (const setting of form.querySelectorAll("[data-when]")) {
+    const wanted = Object.entries(JSON.parse(setting.dataset.when));
+    if (wanted.some(([key]) => valueOf(key) === null)) continue; // the browser never sees a secret
+    setting.hidden = setting.disabled = wanted.some(([key, text]) => valueOf(key) !== text);
+  }
+});
+
+on("click", "[data-choose]", (button) => {
+  const field = document.getElementById(button.dataset.choose);
+  field.value = button.value;
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+});
+
+on("click", "[data-replace]", ({ parentElement: row }) => {
+  for (const part of row.querySelectorAll("[data-replaced]")) part.hidden = true;
+  row.querySelector("textarea").hidden = false;
+  row.querySelector("textarea").focus();
+});
+
 // A form with data-confirm asks that question first. It captures, to come before htmx.
 document.addEventListener(
   "submit",

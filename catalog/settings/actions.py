@@ -1,0 +1,122 @@
+"""Changing an agent's settings and MCP servers, at the org's level or at a realm's."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from catalog.agents.models import AgentVersion
+from catalog.core.problems import Problem, errors_in
+from catalog.core.secrecy import MCP_SECRET_PREFIX
+from catalog.core.settings.changes import Changes
+from catalog.core.settings.servers import is_mcp_key
+from catalog.refusals import invalid, within_limits
+from catalog.settings.models import SettingValue
+from catalog.settings.queries import settings_of
+from hub.access.actors import Access
+from hub.access.permissions import Permission
+from hub.audit import actions as audit
+from hub.audit.models import Deed
+from hub.encryption.cipher import encrypt
+from hub.orgs.models import Realm
+
+
+@dataclass(frozen=True)
+class Level:
+    """Whose settings are changed, where, and by whom. Without a realm, they are the org's."""
+
+    access: Access
+    version: AgentVersion
+    realm: Realm | None
+
+    @property
+    def permission(self) -> Permission:
+        return Permission.SET_REALM_VALUES if self.realm else Permission.SET_ORG_VALUES
+
+    @property
+    def is_writable(self) -> bool:
+        is_let_in = self.realm is None or self.access.may_use(self.realm)
+        return self.access.has(self.permission) and is_let_in
+
+    def require_writable(self) -> None:
+        self.access.require(self.permission)
+        if self.realm:
+            self.access.require_use_of(self.realm)
+
+
+def update_settings(level: Level, values: Mapping[str, str], clear: Collection[str] = ()) -> None:
+    with _changing(level, Deed.SETTINGS_UPDATE) as changes:
+        changes.update(values, clear)
+
+
+def enable_preset(level: Level, server: str, secrets: Mapping[str, str]) -> None:
+    """Also saves the secrets of a server that is enabled already, be it a preset or not."""
+    with _changing(level, Deed.MCP_ENABLE, server=server) as changes:
+        if server not in changes.now.servers:
+            changes.enable_preset(server)
+        changes.update({MCP_SECRET_PREFIX + name: text for name, text in secrets.items()})
+
+
+def add_servers(level: Level, source: Any) -> list[Problem]:
+    """Enable custom servers beside the others, and return the warnings about them."""
+    names: list[str] = []
+    with _changing(level, Deed.MCP_ENABLE, servers=names) as changes:
+        names += changes.add_servers(source)
+    return changes.problems
+
+
+def disable_server(level: Level, server: str) -> None:
+    """Its secrets stay, so that enabling it again is one click."""
+    with _changing(level, Deed.MCP_DISABLE, server=server) as changes:
+        changes.disable_server(server)
+
+
+@transaction.atomic
+def delete_secret(access: Access, secret: SettingValue) -> None:
+    """Works when the agent is no longer registered, too."""
+    if SettingValue.objects.filter(id=secret.id).delete()[0]:
+        where = {"realm": secret.realm.slug} if secret.realm else {}
+        audit.record(access, Deed.SETTINGS_UPDATE, secret.agent, cleared=[secret.key], **where)
+
+
+@contextmanager
+def _changing(level: Level, deed: Deed, **details: Any) -> Iterator[Changes]:
+    """Gather changes, and then save all of them or none."""
+    level.require_writable()
+    with transaction.atomic(), within_limits():
+        level.access.org.lock()  # `mcp.servers` is read, changed and written back
+        changes = Changes(*settings_of(level.access.org, level.version, level.realm))
+        yield changes
+        if any(map(is_mcp_key, [*changes.written, *changes.cleared])):
+            level.access.require(Permission.MANAGE_MCP)
+        if errors_in(changes.problems):
+            raise invalid("invalid_params", changes.problems)
+        if changes.written or changes.cleared:
+            _save(level, changes)
+            facts = {
+                "realm": level.realm and level.realm.slug,
+                "set": sorted(changes.written),
+                "cleared": sorted(changes.cleared),
+            }
+            details |= {name: fact for name, fact in facts.items() if fact}
+            audit.record(level.access, deed, level.version.agent, **details)
+
+
+def _save(level: Level, changes: Changes) -> None:
+    place: dict[str, Any] = {
+        "org": level.access.org,
+        "realm": level.realm,
+        "agent": level.version.agent.key,
+    }
+    SettingValue.objects.filter(**place, key__in=changes.cleared).delete()
+    for key, value in changes.written.items():
+        fields = {
+            "ciphertext": encrypt(value.text or ""),
+            "is_secret": value.secret,
+            "updated_by": level.access.actor.label,
+            "updated_at": timezone.now(),
+        }
+        SettingValue.objects.update_or_create(**place, key=key, defaults=fields)

@@ -1,0 +1,84 @@
+"""The two ways to add a custom MCP server."""
+
+import re
+import shlex
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+
+from catalog.core.problems import Problem
+from catalog.core.settings.servers import SERVER_NAME, SERVER_NAME_RULE
+
+_PAIR = re.compile(r"\s*([\w.-]+)\s*[:=]\s*(.*?)\s*")
+_PASTE_EXAMPLE = (
+    '{\n  "mcpServers": {\n    "wiki": { "url": "https://wiki.example.com/mcp" }\n  }\n}'
+)
+
+
+class Unechoed(forms.Textarea):
+    """For text that may hold a credential: the browser keeps it, and no reply repeats it."""
+
+    def __init__(self, placeholder: str, rows: int) -> None:
+        look = {"class": "source", "placeholder": placeholder, "rows": rows, "spellcheck": "false"}
+        super().__init__({**look, "hx-preserve": "true"})
+
+    def format_value(self, value: Any) -> None:
+        return None
+
+
+class ServerForm(forms.Form):
+    name = forms.RegexField(
+        rf"\A{SERVER_NAME.pattern}\Z", error_messages={"invalid": SERVER_NAME_RULE}
+    )
+    connection = forms.CharField(
+        label="URL or command", widget=Unechoed("https://wiki.example.com/mcp", rows=1)
+    )
+    extras = forms.CharField(
+        label="Headers, or a command's environment",
+        required=False,
+        widget=Unechoed("Authorization: Bearer ${WIKI_TOKEN}", rows=2),
+        help_text="One on each line. A credential is moved into a secret.",
+    )
+
+    def clean_connection(self) -> dict[str, Any]:
+        text = self.cleaned_data["connection"]
+        if re.match(r"\w+://", text):
+            return {"url": text}
+        try:
+            command, *args = shlex.split(text)
+        except ValueError:
+            raise forms.ValidationError("The command has a quote that is not closed.") from None
+        return {"command": command, "args": args}
+
+    def clean_extras(self) -> dict[str, str]:
+        pairs = {}
+        for number, line in enumerate(self.cleaned_data["extras"].splitlines(), 1):
+            if found := _PAIR.fullmatch(line):
+                pairs[found[1]] = found[2]
+            elif line.strip():
+                raise forms.ValidationError(f"Line {number} is not `Name: value` or `NAME=value`.")
+        return pairs
+
+    @property
+    def source(self) -> Any:
+        connection = self.cleaned_data["connection"]
+        extras = {"headers" if "url" in connection else "env": self.cleaned_data["extras"]}
+        return {"mcpServers": {self.cleaned_data["name"]: connection | extras}}
+
+    def show(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            self.add_error("connection", f"{problem.message} {problem.hint or ''}")
+
+
+class PasteForm(forms.Form):
+    servers = forms.CharField(label="JSON", strip=False, widget=Unechoed(_PASTE_EXAMPLE, rows=8))
+
+    @property
+    def source(self) -> Any:
+        return self.cleaned_data["servers"]
+
+    def show(self, problems: Iterable[Problem]) -> None:
+        for problem in problems:
+            place = f"Line {problem.line}: " if problem.line else ""
+            self.add_error("servers", f"{place}{problem.message} {problem.hint or ''}")

@@ -1,0 +1,201 @@
+"""The bodies and replies of the settings routes."""
+
+import json
+from typing import Any
+
+from drf_spectacular.utils import PolymorphicProxySerializer, extend_schema_field
+from rest_framework import serializers
+
+from catalog.agents.models import AgentVersion
+from catalog.agents.serializers import AgentRef, ManifestField
+from catalog.core.settings.resolution import Resolution, Source
+from catalog.core.spec import McpSupport, Setting
+from catalog.settings.models import SettingValue
+from hub.api.serializers import Body, EpochMillis, OrgBody, OwnedId, Problem, Reply
+from hub.orgs.models import Realm
+
+
+@extend_schema_field({"type": "object", "additionalProperties": {"type": "string"}})
+class Texts(serializers.Field[dict[str, str], Any, Any, Any]):
+    """Texts by key, kept exactly. Any other JSON value is taken as its text."""
+
+    def to_internal_value(self, data: Any) -> dict[str, str]:
+        if not isinstance(data, dict):
+            raise serializers.ValidationError("Give an object of keys and their values.")
+        return {
+            key: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            for key, value in data.items()
+            if value is not None
+        }
+
+
+class SettingsRef(AgentRef):
+    realm_id = OwnedId(Realm, required=False, help_text="Without it, the org's own level.")
+
+
+class ValueChanges(Body):
+    values = Texts(default=dict, help_text="A secret that is blank or masked stays as it is.")
+    clear = serializers.ListField(child=serializers.CharField(), default=list, max_length=2000)
+
+
+class SettingsUpdate(SettingsRef):
+    settings = ValueChanges()
+
+
+class ServerRef(SettingsRef):
+    server = serializers.CharField(max_length=255)
+
+
+class PresetChoice(ServerRef):
+    secrets = Texts(default=dict, help_text="By name, such as `GITHUB_TOKEN`.")
+
+
+class NewServers(SettingsRef):
+    servers = ManifestField(help_text="By name, or in an `mcpServers` block; an object or text.")
+
+
+class SecretRef(OrgBody):
+    secret_id = OwnedId(SettingValue)
+
+
+class Definition(Reply):
+    key = serializers.CharField()
+    description = serializers.CharField(required=False)
+    default = serializers.JSONField(required=False)
+    when = serializers.DictField(child=serializers.CharField(), required=False)
+    secret = serializers.BooleanField(required=False)
+
+
+class Definitions(Reply):
+    required = Definition(many=True)  # type: ignore[assignment]
+    optional = Definition(many=True)
+
+
+def _keys(**options: Any) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), **options)
+
+
+class PresetSecretReply(Reply):
+    key = serializers.CharField()
+    description = serializers.CharField(allow_blank=True)
+    help_url = serializers.CharField(allow_blank=True)
+
+
+class PresetReply(Reply):
+    name = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
+    description = serializers.CharField(allow_blank=True)
+    transport = serializers.CharField()
+    secrets = PresetSecretReply(many=True)
+    enabled = serializers.BooleanField()
+    missing_secrets = _keys()
+
+
+class McpReply(Reply):
+    transports = _keys()
+    allow_custom = serializers.BooleanField()
+    presets = PresetReply(many=True)
+    servers = serializers.DictField(help_text="Those that are enabled, by name.")
+    orphaned = _keys(help_text="Servers that are enabled, but that this version does not allow.")
+
+
+class AgentSettings(Reply):
+    id = serializers.UUIDField()
+    name = serializers.CharField()
+    version = serializers.CharField()
+    settings = Definitions()
+    values = serializers.DictField(child=serializers.CharField(allow_blank=True))
+    source = serializers.DictField(  # type: ignore[assignment]
+        child=serializers.CharField(allow_null=True), help_text="`org`, `realm` or null, by key."
+    )
+    inherited = serializers.DictField(child=serializers.BooleanField())
+    configured = serializers.DictField(child=serializers.BooleanField())
+    required_total = serializers.IntegerField()
+    required_configured = serializers.IntegerField()
+    all_required_configured = serializers.BooleanField()
+    missing_required = _keys()
+    unreadable = _keys()
+    orphaned = _keys()
+    mcp = McpReply(required=False)
+
+
+class AddedServers(AgentSettings):
+    problems = Problem(many=True)
+
+
+@extend_schema_field(
+    PolymorphicProxySerializer(
+        "OneOrAllSettings", [AgentSettings, AgentSettings(many=True)], None, many=False
+    )
+)
+class OneOrAllSettings(serializers.Field[Any, Any, Any, Any]):
+    def to_representation(self, value: Any) -> Any:
+        return AgentSettings(many=isinstance(value, list)).to_representation(value)
+
+
+class SecretReply(Reply):
+    id = serializers.UUIDField()
+    agent = serializers.CharField()
+    key = serializers.CharField()
+    realm_id = serializers.UUIDField(allow_null=True)
+    unreadable = serializers.BooleanField(source="is_unreadable")
+    updated_by = serializers.CharField()
+    updated_at = EpochMillis()
+
+
+def describe(version: AgentVersion, now: Resolution, realm: Realm | None) -> dict[str, Any]:
+    """The fields of `AgentSettings`."""
+    entries = now.entries.values()
+    return {
+        "id": version.id,
+        "name": version.agent.name,
+        "version": version.version,
+        "settings": {
+            "required": [_define(each, now) for each in now.declarations if each.required],
+            "optional": [_define(each, now) for each in now.declarations if not each.required],
+        },
+        "values": {entry.key: entry.shown for entry in entries},
+        "source": {entry.key: entry.source if entry.is_stored else None for entry in entries},
+        "inherited": {e.key: realm is not None and e.source is Source.ORG for e in entries},
+        "configured": {entry.key: entry.text is not None for entry in entries},
+        "required_total": len(now.required),
+        "required_configured": len(now.required) - len(now.missing),
+        "all_required_configured": not now.missing,
+        "missing_required": now.missing,
+        "unreadable": now.unreadable,
+        "orphaned": now.orphaned,
+        **({"mcp": _mcp(now)} if now.spec.mcp or now.orphaned_servers else {}),
+    }
+
+
+def _define(setting: Setting, now: Resolution) -> dict[str, Any]:
+    fields = {
+        "key": setting.key,
+        "description": setting.description or None,
+        "default": setting.default,
+        "when": setting.when or None,
+        "secret": now.entries[setting.key].secret or None,
+    }
+    return {name: value for name, value in fields.items() if value is not None}
+
+
+def _mcp(now: Resolution) -> dict[str, Any]:
+    support = now.spec.mcp or McpSupport(transports=())
+    return {
+        "transports": support.transports,
+        "allow_custom": support.allow_custom,
+        "presets": [
+            {
+                "name": name,
+                "label": preset.label,
+                "description": preset.description,
+                "transport": preset.transport,
+                "secrets": preset.secrets,
+                "enabled": name in now.servers,
+                "missing_secrets": now.missing_secrets(name) if name in now.servers else [],
+            }
+            for name, preset in support.presets.items()
+        ],
+        "servers": now.servers,
+        "orphaned": list(now.orphaned_servers),
+    }

@@ -1,0 +1,141 @@
+"""An agent's Settings and MCP tabs, and the org's list of secrets."""
+
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.debug import sensitive_post_parameters
+from django_htmx.http import HttpResponseClientRedirect
+
+from catalog.agents.pages import render_tab, shown_version
+from catalog.agents.queries import agents_of
+from catalog.core.settings.servers import SERVERS_KEY, is_mcp_key
+from catalog.refusals import ProblemsError
+from catalog.settings import actions, queries, sheet
+from catalog.settings.actions import Level
+from catalog.settings.cards import cards_of
+from catalog.settings.forms import PasteForm, ServerForm
+from hub.access.permissions import Permission
+from hub.common.errors import PayloadTooLargeError
+from hub.common.paging import paginate
+from hub.orgs.queries import get_realm, realms_of
+from hub.web.forms import refusals_on
+from hub.web.pages import FORM, POST, OrgRequest, is_htmx, org_page
+
+
+@sensitive_post_parameters()
+@org_page(Permission.READ, FORM)
+def settings(request: OrgRequest, name: str) -> HttpResponse:
+    level, org = _level(request, name), request.access.org
+    clear = request.POST.getlist("clear")
+    typed = {k: v for k, v in sheet.changed_values(request.POST.dict()).items() if k not in clear}
+    errors: dict[str, str] = {}
+    if request.method == "POST":
+        try:
+            actions.update_settings(level, typed, clear)
+        except ProblemsError as refusal:
+            errors = {problem.path or "": problem.message for problem in refusal.problems}
+            messages.error(request, f"Nothing was saved. {refusal.message}")
+        except PayloadTooLargeError as refusal:
+            messages.error(request, f"Nothing was saved. {refusal.message}")
+        else:
+            messages.success(request, "Saved.")
+            return redirect(request.get_full_path())
+    now, own = queries.settings_of(org, level.version, level.realm)
+    inherited = queries.settings_of(org, level.version, None)[0] if level.realm else None
+    return _tab(
+        request,
+        "settings/settings.html",
+        level,
+        now=now,
+        lines=sheet.lines_of(now, own, inherited, typed, errors),
+        orphans=[now.entries[key] for key in now.orphaned if key in own],
+        lacks_mcp_secret=any(map(is_mcp_key, now.missing)),
+    )
+
+
+@org_page(Permission.READ)
+def mcp(request: OrgRequest, name: str) -> HttpResponse:
+    level = _level(request, name)
+    now, own = queries.settings_of(request.access.org, level.version, level.realm)
+    return _tab(
+        request,
+        "settings/mcp.html",
+        level,
+        now=now,
+        cards=cards_of(now, own),
+        has_own_servers=SERVERS_KEY in own,
+        servers_are_unreadable=SERVERS_KEY in now.unreadable,
+        server_form=ServerForm(),
+        paste_form=PasteForm(),
+    )
+
+
+@sensitive_post_parameters()
+@org_page(Permission.MANAGE_MCP, POST)
+def change_mcp(request: OrgRequest, name: str) -> HttpResponse:
+    """Which of a card's buttons was pressed says what to do."""
+    level, posted = _level(request, name), request.POST.dict()
+    if "disable" in posted:
+        actions.disable_server(level, posted["disable"])
+    elif "clear" in posted:
+        actions.update_settings(level, {}, [posted["clear"]])
+    else:
+        typed = sheet.fields_under("secret:", posted)
+        secrets = {name: sheet.as_meant(text) for name, text in typed.items()}
+        actions.enable_preset(level, posted.get("enable", ""), secrets)
+    return redirect(_mcp_url(request, name))
+
+
+@sensitive_post_parameters()
+@org_page(Permission.MANAGE_MCP, POST)
+def add_mcp_servers(request: OrgRequest, name: str) -> HttpResponse:
+    level = _level(request, name)
+    form = PasteForm(request.POST) if "servers" in request.POST else ServerForm(request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            try:
+                warnings = actions.add_servers(level, form.source)
+            except ProblemsError as refusal:
+                form.show(refusal.problems)
+            else:
+                for warning in warnings[:5]:
+                    messages.warning(request, warning.message)
+                url = _mcp_url(request, name)
+                return HttpResponseClientRedirect(url) if is_htmx(request) else redirect(url)
+    return render(request, "settings/server_fields.html", {"form": form})
+
+
+@org_page(Permission.SET_ORG_VALUES)
+def secrets(request: OrgRequest) -> HttpResponse:
+    org = request.access.org
+    page = paginate(queries.secrets_of(org), cursor=request.GET.get("cursor"))
+    registered = agents_of(org).filter(key__in={secret.agent for secret in page.items})
+    context = {"page": page, "registered": set(registered.values_list("key", flat=True))}
+    return render(request, "settings/secrets.html", context)
+
+
+@org_page(Permission.SET_ORG_VALUES, POST)
+def delete_secret(request: OrgRequest, id: UUID) -> HttpResponse:
+    secret = queries.get_secret(request.access.org, id)
+    actions.delete_secret(request.access, secret)
+    messages.success(request, f"Deleted `{secret}`.")
+    return redirect("secrets", request.access.org.slug)
+
+
+def _level(request: OrgRequest, name: str) -> Level:
+    slug = request.GET.get("realm")
+    realm = get_realm(request.access.org, slug=slug) if slug else None
+    return Level(request.access, shown_version(request, name), realm)
+
+
+def _tab(request: OrgRequest, template: str, level: Level, **context: Any) -> HttpResponse:
+    realms = realms_of(request.access.org)
+    return render_tab(request, template, level.version, level=level, realms=realms, **context)
+
+
+def _mcp_url(request: OrgRequest, name: str) -> str:
+    return reverse("agent_mcp", args=[request.access.org.slug, name], query=request.GET)
