@@ -6,12 +6,14 @@ from typing import Any
 
 from catalog.core.documents import UNSTORABLE
 from catalog.core.limits import MAX_SETTING_BYTES, MAX_SETTING_KEY_LENGTH, require_size
-from catalog.core.problems import Problem
+from catalog.core.problems import Problem, errors_in
 from catalog.core.secrecy import MASK, MCP_SECRET_PREFIX, placeholders_in
 from catalog.core.settings.pasting import read_servers
 from catalog.core.settings.resolution import Layer, Resolution, Value
 from catalog.core.settings.servers import SERVERS_KEY, Servers, dump_servers, parse_servers
 from catalog.core.wording import printable, quote, suggest
+
+_MOST_HINTS = 50  # each one searches all the declared keys
 
 
 @dataclass
@@ -35,8 +37,13 @@ class Changes:
 
     def update(self, values: Mapping[str, str], clear: Collection[str] = ()) -> None:
         # The servers go first, since they say which secrets there are.
-        for key in sorted(values, key=lambda key: key != SERVERS_KEY):
-            self._set(key, values[key])
+        if SERVERS_KEY in values:
+            self._set(SERVERS_KEY, values[SERVERS_KEY], ())
+        names = placeholders_in(self.servers) if self.now.spec.mcp else ()
+        wanted = {MCP_SECRET_PREFIX + name for name in names}
+        for key, text in values.items():
+            if key != SERVERS_KEY:
+                self._set(key, text, wanted)
         for key in clear:
             if key in self.written:
                 self._refuse(key, "invalid_value", f"{quote(key)} is both set and cleared.")
@@ -56,18 +63,28 @@ class Changes:
     def add_servers(self, source: Any) -> Servers:
         """Enable servers, given as text or as a value, beside those that are enabled."""
         added = self._read_servers(source)
-        self._write_servers({**self.servers, **added})
+        if added:
+            self._write_servers({**self.servers, **added})
+        elif not errors_in(self.problems):
+            hint = 'Give one as `{"my-server": {"url": "https://…"}}`.'
+            self._refuse(SERVERS_KEY, "empty_value", "There is no server in this.", hint)
         return added
 
     def disable_server(self, name: str) -> None:
-        if name in self.servers:
-            self._write_servers({n: each for n, each in self.servers.items() if n != name})
+        servers = dict(self.servers)
+        if servers.pop(name, None) is None:
+            return
+        if servers or self.now.spec.mcp or SERVERS_KEY not in self.own:
+            self._write_servers(servers)
+        else:  # an empty list would stay behind as an orphan
+            self.written.pop(SERVERS_KEY, None)
+            self.cleared.add(SERVERS_KEY)
 
-    def _set(self, key: str, text: str) -> None:
-        require_size(len(text.encode(errors="replace")), MAX_SETTING_BYTES, quote(key))
+    def _set(self, key: str, text: str, wanted_secrets: Collection[str]) -> None:
+        _require_size(key, text)
         entry = self.now.entries.get(key)
         secret = entry.secret if entry else True
-        if entry is None and not self._is_wanted_secret(key):
+        if entry is None and key not in wanted_secrets:
             self._refuse_undeclared(key)
         elif UNSTORABLE.search(text):
             self._refuse(
@@ -77,7 +94,7 @@ class Changes:
             # That is how a secret or an unreadable value is shown, so it cannot mean "clear".
             if not text.strip() and entry and entry.shown and not secret and key in self.own:
                 self.cleared.add(key)
-        elif entry and entry.setting is None and not self._is_wanted_secret(key):
+        elif entry and entry.setting is None and key not in wanted_secrets:
             if text != entry.shown:
                 self._refuse_undeclared(key)
         elif key == SERVERS_KEY and self.now.spec.mcp:
@@ -99,11 +116,11 @@ class Changes:
         return pasted.servers
 
     def _write_servers(self, servers: Servers) -> None:
-        text = dump_servers(servers)
-        require_size(len(text.encode(errors="replace")), MAX_SETTING_BYTES, f"`{SERVERS_KEY}`")
-        self._write(SERVERS_KEY, Value(text))
+        self.written.pop(SERVERS_KEY, None)  # this may undo an earlier change
+        self._write(SERVERS_KEY, Value(dump_servers(servers)))
 
     def _write(self, key: str, value: Value) -> None:
+        _require_size(key, value.text or "")
         if len(key) > MAX_SETTING_KEY_LENGTH:
             message = f"{quote(key)} is longer than {MAX_SETTING_KEY_LENGTH} characters."
             self._refuse(key, "invalid_name", message)
@@ -111,14 +128,14 @@ class Changes:
         elif value.secret or self.own.get(key) != value:
             self.written[key] = value
 
-    def _is_wanted_secret(self, key: str) -> bool:
-        wanted = placeholders_in(self.servers) if self.now.spec.mcp else ()
-        return key in (MCP_SECRET_PREFIX + name for name in wanted)
-
     def _refuse_undeclared(self, key: str) -> None:
-        declared = dict.fromkeys(setting.key for setting in self.now.declarations)
         message = f"`{self.now.spec.name}` has no setting {quote(key)}."
-        self._refuse(key, "unknown_setting", message, suggest(key, declared))
+        hint = self.now.suggest(key) if len(self.problems) < _MOST_HINTS else None
+        self._refuse(key, "unknown_setting", message, hint)
 
     def _refuse(self, key: str, code: str, message: str, hint: str | None = None) -> None:
         self.problems.append(Problem("error", code, message, printable(key[:200]), hint=hint))
+
+
+def _require_size(key: str, text: str) -> None:
+    require_size(len(text.encode(errors="replace")), MAX_SETTING_BYTES, quote(key))

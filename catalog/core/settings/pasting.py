@@ -8,8 +8,10 @@ from catalog.core import documents
 from catalog.core.documents import Node
 from catalog.core.formats.cliq.links import WEB_ADDRESS
 from catalog.core.problems import Problem
+from catalog.core.secrecy import placeholders_in
 from catalog.core.settings.credentials import CredentialMover
 from catalog.core.settings.servers import (
+    CONNECTION_FIELDS,
     SERVER_NAME,
     SERVER_NAME_RULE,
     Connection,
@@ -20,7 +22,6 @@ from catalog.core.spec import McpSupport
 from catalog.core.wording import listing, quote, suggest
 
 _WRAPPERS = ("mcpServers", "servers")
-_FIELDS = {"http": ("url", "headers"), "stdio": ("command", "args", "env")}
 _TYPES = {"http": ("http", "streamable-http", "streamableHttp"), "stdio": ("stdio", "local")}
 
 
@@ -41,14 +42,16 @@ def read_servers(
     No message quotes a value, since any of them may be a credential.
     """
     document = documents.read(source) if isinstance(source, str) else documents.from_value(source)
-    mover = CredentialMover(support, enabled, taken)
+    mover = CredentialMover(support, enabled, taken, set(placeholders_in(document.value)))
     servers = {}
     for node in _unwrapped(document.root).members():
         name = str(node.key)
         if enabled.get(name) == node.value:
             servers[name] = node.value
         elif connection := _read_connection(node):
-            servers[name] = mover.without_credentials(name, connection)
+            # What a preset holds is public already, and it must stay equal to the preset.
+            is_preset = name in support.presets and connection == support.presets[name].connection
+            servers[name] = connection if is_preset else mover.without_credentials(name, connection)
             _check_allowed(node, servers[name], support)
     return Pasted(servers, mover.secrets, document.problems)
 
@@ -69,16 +72,18 @@ def _read_connection(node: Node) -> Connection | None:
         return None
     if node["url"].present == node["command"].present:
         hint = "Give it a `url` to reach it over HTTP, or a `command` that starts it."
-        node.report("invalid_server", f"{node.label} needs `url` or `command`, not both.", hint)
+        fault = "has both `url` and" if node["url"].present else "has neither `url` nor"
+        node.report("invalid_server", f"{node.label} {fault} `command`.", hint)
         return None
     transport = "http" if node["url"].present else "stdio"
+    known = list(CONNECTION_FIELDS[transport])
     if node["type"].present and node["type"].value not in _TYPES[transport]:
-        message = f"With `{_FIELDS[transport][0]}`, the `type` of {node.label} is `{transport}`."
+        message = f"With `{known[0]}`, {node.label} must be of `type` `{transport}`."
         node["type"].report("invalid_server", message, "Other transports are not supported.")
     for member in node.members():
-        if member.key not in (*_FIELDS[transport], "type") and member.value:
+        if member.key not in (*known, "type") and member.value:
             message = f"{member.label} is not a field of {node.label}, and was left out."
-            member.warn("unknown_field", message, f"It has {listing(_FIELDS[transport], 'and')}.")
+            member.warn("unknown_field", message, f"It has {listing(known, 'and')}.")
     fields: dict[str, Any]
     if transport == "http":
         fields = {"url": _read_url(node["url"]), "headers": _read_texts(node["headers"])}
@@ -88,7 +93,7 @@ def _read_connection(node: Node) -> Connection | None:
             "args": list(node["args"].texts()),
             "env": _read_texts(node["env"]),
         }
-    if not fields[_FIELDS[transport][0]]:
+    if not fields[known[0]]:
         return None
     return {key: value for key, value in fields.items() if value}
 

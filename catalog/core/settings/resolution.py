@@ -10,6 +10,7 @@ from types import MappingProxyType
 from catalog.core.secrecy import MASK, MCP_SECRET_PREFIX, looks_secret, placeholders_in
 from catalog.core.settings.servers import SERVERS_KEY, Servers, parse_servers, usable_servers
 from catalog.core.spec import AgentSpec, Setting
+from catalog.core.wording import suggest
 
 
 class Source(StrEnum):
@@ -89,6 +90,10 @@ class Resolution:
 
     def matches(self, setting: Setting) -> bool:
         return _matches(setting, self.entries)
+
+    def suggest(self, key: str) -> str | None:
+        """A hint for a key that is not declared."""
+        return suggest(key, dict.fromkeys(setting.key for setting in self.declarations))
 
     def missing_secrets(self, server: str) -> list[str]:
         """The names, without their prefix, of the secrets that an enabled server still needs."""

@@ -13,8 +13,13 @@ SERVERS_KEY = "mcp.servers"
 SERVER_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")
 SERVER_NAME_RULE = "Use 1 to 64 letters, digits, `_` or `-`."
 
-Connection = Mapping[str, Any]  # {url, headers} or {command, args, env}
+Connection = Mapping[str, Any]
 Servers = Mapping[str, Connection]
+
+CONNECTION_FIELDS: Mapping[str, Mapping[str, type]] = {
+    "http": {"url": str, "headers": dict},
+    "stdio": {"command": str, "args": list, "env": dict},
+}
 
 
 def is_mcp_key(key: str) -> bool:
@@ -29,8 +34,22 @@ def parse_servers(text: str | None) -> dict[str, Connection]:
     """The servers in a stored value. A machine's local value can hold anything at all."""
     with suppress(ValueError, RecursionError):
         if isinstance(servers := json.loads(text or "{}"), dict):
-            return {name: each for name, each in servers.items() if isinstance(each, dict)}
+            return {name: each for name, each in servers.items() if _is_connection(each)}
     return {}
+
+
+def _is_connection(value: Any) -> bool:
+    if not isinstance(value, dict):
+        return False
+    kinds = CONNECTION_FIELDS[transport_of(value)]
+    return ("url" in value or "command" in value) and all(
+        type(part) is kinds.get(name) and (type(part) is str or _holds_only_text(part))
+        for name, part in value.items()
+    )
+
+
+def _holds_only_text(part: Any) -> bool:
+    return all(isinstance(item, str) for item in (part.values() if type(part) is dict else part))
 
 
 def dump_servers(servers: Servers) -> str:
