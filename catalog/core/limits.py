@@ -9,6 +9,12 @@ MAX_NODES = 100_000
 MAX_EXPANDED_CHARACTERS = 4 * MEGABYTE
 MAX_SETTING_BYTES = 64 * KILOBYTE
 MAX_SETTING_KEY_LENGTH = 255
+MAX_BUNDLE_BYTES = 10 * MEGABYTE
+MAX_BUNDLE_FILES = 1_000
+MAX_PHASES = 2_000
+MAX_TEAM_NESTING = 8
+MAX_RUN_PHASES = 20_000  # with each nested team counted as often as it runs
+MAX_FILLED_CHARACTERS = 16 * MEGABYTE  # of the values that one check fills with a run's inputs
 MAX_PROBLEMS = 2_500  # of each severity, in one file
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from catalog.core.documents import Node
 from catalog.core.phases.description import (
     PHASE_TYPES,
+    STANDS_FOR,
     describe_phase,
     describe_undecided_phase,
     own_slots,
@@ -13,7 +14,7 @@ from catalog.core.phases.description import (
 )
 from catalog.core.phases.shapes import Record
 from catalog.core.spec import AgentSpec
-from catalog.core.wording import listing, quote, suggest
+from catalog.core.wording import listing, nearest, quote, suggest
 
 
 def read_phase_type(phase: Node) -> str | None:
@@ -93,6 +94,14 @@ class PhaseChecker:
 def default_action(agent: AgentSpec) -> str | None:
     declared = agent.inputs.get("action")
     return declared.default if declared and isinstance(declared.default, str) else None
+
+
+def slip_for(phase: Node, key: str) -> str | None:
+    """If the phase lacks this key, the one of its keys that was probably meant as it."""
+    if phase[key].present:
+        return None
+    others = [other for other in phase.value if other != key]
+    return next((o for o in others if STANDS_FOR.get(o) == key), None) or nearest(key, others)
 
 
 def check_own_fields(phase: Node, phase_type: str | None) -> None:

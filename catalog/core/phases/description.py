@@ -13,8 +13,8 @@ PHASE_TYPES = ("standard", "gate", "team")
 DEFAULT_AGENTS = {"standard": "exec", "gate": "auto-gate", "team": "team"}
 
 SLUG = "[a-z][a-z0-9-]{0,63}"
-AGENT_REF = re.compile(rf"{NAME.pattern}(?:@.+)?")
-TEAM_REF = re.compile(rf"@{SLUG}/{SLUG}(?:@.+)?")
+AGENT_REF = re.compile(rf"({NAME.pattern})(?:@(.+))?")
+TEAM_REF = re.compile(rf"@({SLUG})/({SLUG})(?:@(.+))?")
 
 _NAMES = ListOf(Text(), or_one=True)
 _COMMON = (
@@ -73,13 +73,17 @@ _ADVICE = {
     "run": "Put it in a list: `commands: [{run: …}]`.",
     "targets": "Did you mean `target_entries`?",
 }
+STANDS_FOR = {
+    **dict.fromkeys(["needs", "after", "requires"], "depends_on"),
+    "team_inputs": "args",
+    "run": "commands",
+    "targets": "target_entries",
+}
 
 
 def phase_types_for(agent: AgentSpec) -> tuple[str, ...]:
     """The types of phase that an agent can run."""
-    if agent.agent_type == "meta":
-        return ("team",) if agent.key == DEFAULT_AGENTS["team"] else ("standard", "team")
-    types = {"llm": ("standard", "gate"), "gate": ("gate",), "notify": ()}
+    types = {"llm": ("standard", "gate"), "gate": ("gate",), "meta": ("team",), "notify": ()}
     return types.get(agent.agent_type, ("standard",))
 
 
@@ -117,6 +121,7 @@ def describe_phase(
         one_of=tuple(g for g in groups if not any(slots[name].required for name in g)),
         closed_as=f"a phase with the agent {quote(agent.name)}",
         advice={**_ADVICE, **{f.name: at_run_time for f in agent.inputs.values() if f.runtime}},
+        stands_for=STANDS_FOR,
     )
 
 

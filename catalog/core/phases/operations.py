@@ -13,6 +13,7 @@ from catalog.core.phases.description import (
     phase_types_for,
 )
 from catalog.core.phases.shapes import Dialect, Record, Schema, Text
+from catalog.core.phases.templating import check_templates
 from catalog.core.problems import Problem
 from catalog.core.spec import DIRECTIONS, NAME, Action, AgentSpec
 from catalog.core.wording import quote
@@ -65,9 +66,6 @@ class Operation:
         if self.action:
             only = Text((self.action.name,))
             slots["action"] = replace(slots["action"], shape=only, default=None, example=None)
-        for phase_type in self.phase_types if len(self.phase_types) > 1 else ():
-            for slot in SLOTS_BY_PHASE_TYPE[phase_type]:
-                slots[slot.name] = replace(slots[slot.name], required=False)
         return replace(record, slots=slots)
 
     def schema(self, dialect: Dialect) -> Schema:
@@ -80,7 +78,6 @@ class Operation:
                 schema.setdefault("allOf", []).append(
                     {
                         "if": {"properties": {"type": {"const": phase_type}}, "required": ["type"]},
-                        "then": {"required": [slot.name for slot in slots if slot.required]},
                         "else": {"not": {"anyOf": [{"required": [slot.name]} for slot in slots]}},
                     }
                 )
@@ -112,6 +109,7 @@ class Operation:
         elif phase.is_object():
             self._hold_to_address(phase)
             PhaseChecker(self.agent).check(phase, read_phase_type(phase))
+            check_templates(phase)
         if document.has_errors:
             return CheckedPhase(None, document.problems)
         ordered = {key: phase[key].value for key in self.shape.slots if phase[key].present}

@@ -1,7 +1,7 @@
 """Shapes of values. Each checks a value and writes its own JSON Schema, so the two agree."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, Protocol
@@ -204,6 +204,7 @@ class Record:
     one_of: tuple[tuple[str, ...], ...] = ()  # of each group, at least one must be present
     closed_as: str = ""  # what to call the record when refusing an unknown key; empty admits any
     advice: Mapping[str, str] = field(default_factory=dict)  # hints for particular unknown keys
+    stands_for: Mapping[str, str] = field(default_factory=dict)  # what such a key is meant as
 
     @classmethod
     def of(cls, *slots: Slot, **options: Any) -> "Record":
@@ -233,6 +234,10 @@ class Record:
     def _required(self) -> list[Slot]:
         return [slot for slot in self.slots.values() if slot.required]
 
+    @cached_property
+    def _fields_hint(self) -> str:
+        return f"Use {listing(self.slots)}." if self.slots else "Remove it."
+
     def _refuse(self, member: Node) -> str:
         """Report an unknown key, and return the key that it was probably meant to be."""
         key = str(member.key)
@@ -241,10 +246,10 @@ class Record:
             "unknown_field",
             f"{quote(key)} is not a field of {self.closed_as}.",
             self.advice.get(key)
-            or (f"Did you mean {quote(meant)}?" if meant else f"Use {listing(self.slots)}."),
+            or (f"Did you mean {quote(meant)}?" if meant else self._fields_hint),
             at_key=True,
         )
-        return meant or ""
+        return meant or self.stands_for.get(key, "")
 
     def schema(self, dialect: Dialect) -> Schema:
         keywords = {
@@ -261,6 +266,18 @@ class Record:
             if wanted.isdisjoint(group):
                 wanted.add(group[0])
         return {key: slot.sample() for key, slot in self.slots.items() if key in wanted}
+
+
+def shape_at(shape: Shape, path: Iterable[str | int]) -> Shape:
+    """The shape of a place inside a value."""
+    for key in path:
+        if isinstance(shape, ListOf):
+            shape = shape.item
+        elif isinstance(shape, Record) and key in shape.slots:
+            shape = shape.slots[str(key)].shape
+        else:
+            return Anything()
+    return shape
 
 
 def _hint_to_add(slot: Slot) -> str:

@@ -1,0 +1,142 @@
+"""The two checks of a team: as at publish, and as at dispatch.
+
+Each reports every problem at once. A problem in a nested team has that team before its file, as
+in `@acme/ship@1.0.0/team.yml`, and the name of that team's phase.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from catalog.core.problems import Problem, errors_in
+from catalog.core.spec import AgentSpec
+from catalog.core.teams.bundles import Bundle
+from catalog.core.teams.filling import Filling
+from catalog.core.teams.lookup import Lookup, Source
+from catalog.core.teams.model import Team, TeamInput, TeamRef
+from catalog.core.teams.nesting import Family
+from catalog.core.teams.plan import Plan, PlannedAgent, PlannedTeam
+from catalog.core.teams.unit import Unit
+from catalog.core.teams.usage import SettingUse
+
+
+@dataclass(frozen=True, slots=True)
+class AgentUse:
+    """A phase, of the team or of a nested one, whose agent was found."""
+
+    team: TeamRef
+    phase: str
+    spec: AgentSpec
+    pin: str | None
+
+
+@dataclass(frozen=True)
+class CheckedTeam:
+    problems: list[Problem]
+    _family: Family = field(repr=False)
+
+    @property
+    def valid(self) -> bool:
+        return not errors_in(self.problems)
+
+    @cached_property
+    def team(self) -> Team:
+        return self._family.root.reader.team()
+
+    @property
+    def definition(self) -> Any:
+        """team.yml as JSON, where what an agent takes as text is text."""
+        return self._family.root.document.value
+
+    @property
+    def inputs(self) -> tuple[TeamInput, ...]:
+        """All that a run takes, for a Run form: declared, agents' runtime, and undeclared."""
+        return self._family.root.inputs
+
+    @property
+    def nested_problems(self) -> list[Problem]:
+        return self._family.nested_problems
+
+    @cached_property
+    def agent_uses(self) -> list[AgentUse]:
+        """Support phases and nested teams included; each nested team once."""
+        return [
+            AgentUse(ref, step.phase.name, step.checker.agent, step.phase.agent.version)
+            for ref, unit in self._family.units.items()
+            for step in unit.steps
+            if step.checker
+        ]
+
+    @cached_property
+    def setting_uses(self) -> list[SettingUse]:
+        """Each setting that a template names, once for each phase; nested teams included."""
+        units = self._family.units.values()
+        return [use for unit in units for use in unit.usage.setting_uses.values()]
+
+
+@dataclass(frozen=True)
+class CheckedRun(CheckedTeam):
+    """`problems` holds the team's, its nested teams' and the inputs'."""
+
+    values: dict[str, Any]  # the inputs, converted and with their defaults
+    plan: Plan | None  # there is one exactly when there is no error
+    _given: Mapping[str, Any] = field(repr=False)
+
+    def errors_with(self, spec: AgentSpec) -> list[Problem]:
+        """The further errors if this version of an agent ran the phases that do not pin it.
+
+        It checks the whole run again, so ask once for each version.
+        """
+        lookup = self._family.lookup.with_agent(spec, as_latest=True)
+        again = check_run(self._family.root.source, lookup, self._given)
+        known = {(p.code, p.file, p.path) for p in errors_in(self.problems)}
+        return [
+            problem
+            for problem in errors_in(again.problems)
+            # An input that only the other version takes does no harm.
+            if (problem.code, problem.file, problem.path) not in known
+            and problem.code != "input_unknown"
+        ]
+
+
+def check_team(source: Source, lookup: Lookup) -> CheckedTeam:
+    """As at publish: a missing agent or nested team only warns. Raises `TooLargeError`."""
+    family = Family(source, lookup, "warning")
+    return CheckedTeam(family.root.problems, family)
+
+
+def check_run(source: Source, lookup: Lookup, inputs: Mapping[str, Any]) -> CheckedRun:
+    """As at dispatch. Settings and daemons are the caller's to check. Raises `TooLargeError`."""
+    family = Family(source, lookup, "error")
+    filling = Filling(family, inputs)
+    problems = [*family.root.problems, *family.nested_problems, *filling.inputs.problems]
+    plan = None if errors_in(problems) else _plan(family, filling)
+    return CheckedRun(problems, family, filling.inputs.values, plan, inputs)
+
+
+def _plan(family: Family, filling: Filling) -> Plan:
+    def planned(unit: Unit) -> PlannedTeam:
+        agents = {
+            step.phase.name: PlannedAgent(
+                spec.name, spec.version, spec.agent_type, bool(step.phase.agent.version)
+            )
+            for step in unit.steps
+            for spec in [family.lookup.agents[step.phase.agent]]
+        }
+        return PlannedTeam(
+            ref=unit.source.ref,
+            bundle=Bundle(unit.source.bundle.files),
+            inputs=unit.inputs,
+            agents=agents,
+            nested={step.phase.name: str(source.ref) for step, source in family.nested_in(unit)},
+            definition=unit.document.value,
+            casts=filling.casts[unit.source.ref],
+        )
+
+    units = family.units.values()
+    return Plan(
+        planned(family.root),
+        {str(unit.source.ref): planned(unit) for unit in units if unit is not family.root},
+        {path: name for unit in units for path, name in unit.usage.settings.items()},
+    )
