@@ -8,3 +8,7 @@ class HubConfig(AppConfig):
 
     def ready(self) -> None:
         from hub import celery  # noqa: F401  # tasks are sent through this app
+        from hub.accounts import receivers, second_factor  # noqa: F401  # importing connects them
+        from hub.encryption import rotation
+
+        rotation.register("second factors", second_factor.rotate)

@@ -10,6 +10,7 @@ from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
 from hub import __version__
+from hub.ops.environment import mail_settings, orgs_by_domain, sso_providers
 from hub.ops.keyfiles import stored_key
 
 django_stubs_ext.monkeypatch()
@@ -57,6 +58,9 @@ INSTALLED_APPS = [
     "runs",
     "allauth",
     "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -95,6 +99,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "hub.web.context.site",
+                "hub.accounts.context.sign_in",
             ],
         },
     }
@@ -165,11 +170,22 @@ if not REDIS_URL:
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_IMPORTS = ["hub.accounts.tasks"]
+CELERY_IMPORTS = ["hub.accounts.tasks", "hub.invitations.tasks"]
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory, since every job is safe to repeat
 CELERY_BEAT_SCHEDULE = {
     "forget-expired": {"task": "hub.accounts.tasks.forget_expired", "schedule": crontab(minute=7)},
+    "forget-invitations": {
+        "task": "hub.invitations.tasks.forget_expired",
+        "schedule": crontab(minute=7),
+    },
 }
+
+# Mail
+
+MAIL_IS_SET_UP = bool(_mail_url := env.str("HUB_EMAIL_URL", "").strip())
+if MAIL_IS_SET_UP:
+    vars().update(mail_settings(_mail_url, env.str("HUB_EMAIL_FROM", "").strip()))
+EMAIL_TIMEOUT = 10
 
 # Signing in
 
@@ -188,6 +204,40 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_PRESERVE_USERNAME_CASING = False
 ACCOUNT_SESSION_REMEMBER = True
 ACCOUNT_LOGOUT_REDIRECT_URL = "account_login"
+ACCOUNT_CHANGE_EMAIL = True
+ACCOUNT_EMAIL_SUBJECT_PREFIX = ""
+ACCOUNT_EMAIL_CONFIRMATION_AUTHENTICATED_REDIRECT_URL = "account_email"
+ACCOUNT_REAUTHENTICATION_REQUIRED = True
+ACCOUNT_REAUTHENTICATION_METHODS = ["password", "mfa"]
+ACCOUNT_RATE_LIMITS = {
+    "login": "30/m/ip",
+    "login_failed": "10/m/ip,5/5m/key",
+    "confirm_email": "5/10m/user",
+}
+ACCOUNT_FORMS = {
+    "login": "hub.accounts.forms.LoginForm",
+    "reset_password": "hub.accounts.forms.ResetPasswordForm",
+}
+PASSWORD_RESET_TIMEOUT = 24 * 3600
+OPEN_SIGNUP = env.bool("HUB_OPEN_SIGNUP", False)
+
+MFA_ADAPTER = "hub.accounts.second_factor.Adapter"
+MFA_FORMS = {"activate_totp": "hub.accounts.second_factor.ActivateForm"}
+MFA_TOTP_ISSUER = "Cliq Hub"
+MFA_TOTP_TOLERANCE = 1  # one period either way, for slow fingers and wrong clocks
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # without mail, no address can be confirmed
+
+OIDC_ISSUER = env.str("HUB_OIDC_ISSUER", "").strip().rstrip("/")
+OIDC_NAME = env.str("HUB_OIDC_NAME", "").strip() or "single sign-on"
+OIDC_JOIN = orgs_by_domain(env.str("HUB_OIDC_JOIN", ""))
+SOCIALACCOUNT_PROVIDERS = sso_providers(
+    OIDC_ISSUER,
+    env.str("HUB_OIDC_CLIENT_ID", "").strip(),
+    env.str("HUB_OIDC_CLIENT_SECRET", "").strip(),
+    OIDC_NAME,
+)
+SOCIALACCOUNT_ADAPTER = "hub.accounts.sso.Adapter"
+SOCIALACCOUNT_EMAIL_AUTHENTICATION_AUTO_CONNECT = True
 
 # The API
 

@@ -1,8 +1,12 @@
-"""Creating people, and the links that let them in."""
+"""Creating and changing accounts, and the links that let people in."""
 
 from datetime import timedelta
 
+from allauth.account.forms import default_token_generator
 from allauth.account.models import EmailAddress
+from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount
+from django.conf import settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import IntegrityError, transaction
@@ -12,21 +16,26 @@ from django.views.decorators.debug import sensitive_variables
 
 from hub.access.actors import Access, Actor
 from hub.accounts.models import OneTimeLink, User
-from hub.accounts.queries import SPENT, find_link, find_setup_link
+from hub.accounts.queries import SPENT, find_link, find_setup_link, require_free_address
+from hub.audit import actions as audit
+from hub.audit.models import Deed
 from hub.common.addresses import hub_url
 from hub.common.credentials import digest_of, new_credential
 from hub.common.errors import ConflictError, InvalidError, NotFoundError
 from hub.orgs.actions import create_org
+from hub.tokens.actions import revoke_token
 
 LINK_LIFETIME = timedelta(days=1)
 
 
 @sensitive_variables("password")
 @transaction.atomic
-def create_user(*, username: str, email: str, password: str, verified: bool = False) -> User:
+def create_user(*, username: str, email: str, password: str | None, verified: bool = False) -> User:
+    """Someone who comes through single sign-on has no password."""
     user = User(username=username.lower(), email=email.lower())
     try:
-        validate_password(password, user)
+        if password is not None:
+            validate_password(password, user)
     except ValidationError as error:
         raise InvalidError(" ".join(error.messages), field="password") from None
     user.set_password(password)
@@ -43,6 +52,73 @@ def create_user(*, username: str, email: str, password: str, verified: bool = Fa
             f"There is already an account with this {field}.", field=field
         ) from None
     return user
+
+
+@sensitive_variables("password")
+@transaction.atomic
+def sign_up(*, username: str, email: str, password: str | None, verified: bool = False) -> User:
+    """Create an account at its holder's own request."""
+    user = create_user(username=username, email=email, password=password, verified=verified)
+    record_change(user, "account", "created")
+    return user
+
+
+@transaction.atomic
+def change_email(user: User, email: str) -> EmailAddress:
+    """With mail, the new address waits to be confirmed. Without, it takes over at once."""
+    require_free_address(email, user)
+    if email == user.email:
+        raise InvalidError("This is your address already.", field="email")
+    User.objects.select_for_update().get(id=user.id)
+    addresses = EmailAddress.objects.filter(user=user)
+    (addresses.filter(primary=False) if settings.MAIL_IS_SET_UP else addresses).delete()
+    address = EmailAddress.objects.create(user=user, email=email)
+    if settings.MAIL_IS_SET_UP:
+        record_change(user, "email address", "requested")
+        return address
+    try:
+        address.set_as_primary()
+    except IntegrityError:
+        raise ConflictError("Another account has this address.", field="email") from None
+    record_change(user, "email address", "changed")
+    return address
+
+
+@transaction.atomic
+def cancel_email_change(user: User) -> None:
+    if EmailAddress.objects.filter(user=user, primary=False).delete()[0]:
+        record_change(user, "email address", "request withdrawn")
+
+
+def confirm_address(user: User, email: str) -> None:
+    """Note that the person has shown this address to be theirs, if it is their account's."""
+    EmailAddress.objects.filter(user=user, email=email, primary=True).update(verified=True)
+
+
+@transaction.atomic
+def close_other_ways_in(user: User) -> None:
+    """After a password reset, whoever held the account before keeps no way back into it."""
+    for token in user.tokens.filter(revoked_at=None):
+        revoke_token(Actor(user), token)
+    SocialAccount.objects.filter(user=user).delete()
+    cancel_email_change(user)
+
+
+@transaction.atomic
+def remove_second_factor(user: User) -> None:
+    """For whoever runs the Hub, when a person has lost both their app and their codes."""
+    if not Authenticator.objects.filter(user=user).delete()[0]:
+        raise NotFoundError(f"{user} has no second factor.")
+    record_change(user, "second factor", "removed by whoever runs the Hub")
+
+
+def record_change(user: User, part: str, change: str) -> None:
+    audit.record_personal(Actor(user), Deed.ACCOUNT_UPDATE, part, change=change)
+
+
+def password_reset_link(user: User) -> str:
+    key = default_token_generator.make_token(user)
+    return hub_url() + reverse("account_reset_password_from_key", args=[user.id.hex, key])
 
 
 def issue_link(user: User | None) -> str:

@@ -6,14 +6,17 @@ from allauth.account.adapter import get_adapter
 from allauth.core import ratelimit
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
+from django.urls import reverse
 from django.views.decorators.debug import sensitive_variables
 from rest_framework import serializers
 
 from hub.access.actors import Actor
 from hub.accounts.models import User
+from hub.accounts.queries import has_second_factor
 from hub.api.endpoints import PUBLIC, Call, endpoint
 from hub.api.serializers import Body, Reply, flag
-from hub.common.errors import InvalidError, RateLimitedError, UnauthorizedError
+from hub.common.addresses import hub_url
+from hub.common.errors import ForbiddenError, InvalidError, RateLimitedError, UnauthorizedError
 from hub.orgs.queries import default_realms
 from hub.tokens.actions import issue_user_token, revoke_token
 
@@ -59,7 +62,13 @@ def create_session(call: Call) -> dict[str, Any]:
     login = call.body.get("username") or call.body.get("email")
     if not login:
         raise InvalidError("Send a username or an email address.", field="username")
-    actor = Actor(_authenticate(call.request._request, login, call.body["password"]))
+    user = _authenticate(call.request._request, login, call.body["password"])
+    if has_second_factor(user):
+        raise ForbiddenError(
+            "This account has a second factor, so a password is not enough. "
+            f"Create a token at {hub_url(call.request)}{reverse('tokens')} and use that."
+        )
+    actor = Actor(user)
     return {**_describe(actor), "token": issue_user_token(actor, name="Password sign-in").secret}
 
 

@@ -1,10 +1,15 @@
 from django.urls import path
 
-from hub.accounts import api, views
+from hub.accounts import api, sso, views
 
 urlpatterns = [
     path("setup/", views.setup, name="setup"),
     path("accounts/link/", views.link_sign_in, name="link_sign_in"),
+    # These stand in front of allauth's views at the same addresses.
+    path("accounts/signup/", views.sign_up),
+    path("accounts/email/", views.email, name="account_email"),
+    path("accounts/oidc/<provider_id>/login/", sso.login),
+    path("accounts/oidc/<provider_id>/login/callback/", sso.callback),
     path("v1/session/create", api.create_session),
     path("v1/session/get", api.get_session),
     path("v1/session/delete", api.delete_session),
