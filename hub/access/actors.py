@@ -76,12 +76,19 @@ class Access:
                 f"and yours in {self.org.slug} is {self.role}."
             )
 
+    @property
+    def grantable_roles(self) -> list[Role]:
+        """The roles that this actor may give, and so also take away."""
+        if not self.has(Permission.MANAGE_MEMBERS):
+            return []
+        return [role for role in Role if role != Role.OWNER or self.has(Permission.APPOINT_OWNERS)]
+
     def may_use(self, realm: Realm) -> bool:
         """Whether the realm's restriction, if it has one, lets this actor in."""
         if not realm.is_restricted or self.has(Permission.MANAGE_REALMS):
             return True
         user = self.actor.user
-        return user is not None and realm.members.filter(user=user).exists()
+        return user is not None and user.id in realm.user_ids
 
     def require_use_of(self, realm: Realm) -> None:
         if not self.may_use(realm):

@@ -1,5 +1,7 @@
 """An audit event: one write, by whom and to what. It names keys, and never holds values."""
 
+from itertools import groupby
+
 from django.db import models
 
 from hub.accounts.models import User
@@ -46,6 +48,13 @@ class Deed(models.TextChoices):
     WEBHOOK_DELETE = "webhook.delete", "deleted the webhook"
 
 
+# Each family, such as `member`, with its actions.
+ACTION_FAMILIES = {
+    family: list(actions)
+    for family, actions in groupby(sorted(Deed.values), lambda action: action.partition(".")[0])
+}
+
+
 class AuditEvent(Row):
     # Without an org, the event is about a person who has none, or an org that is gone.
     org = models.ForeignKey(Org, models.CASCADE, null=True, related_name="+", db_index=False)
@@ -65,3 +74,12 @@ class AuditEvent(Row):
     @property
     def wording(self) -> str:
         return str(Deed(self.action).label)
+
+    @property
+    def facts(self) -> list[tuple[str, list[object]]]:
+        """The details that say something, each as a list."""
+        return [
+            (name.replace("_", " "), value if isinstance(value, list) else [value])
+            for name, value in sorted(self.details.items())
+            if value not in (None, "", [], {})
+        ]

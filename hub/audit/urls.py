@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from hub.audit import api, views
+
+urlpatterns = [
+    path("orgs/<slug:org>/settings/audit/", views.audit_log, name="audit_log"),
+    path("v1/audit/get", api.get_events),
+]

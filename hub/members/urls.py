@@ -1,3 +1,16 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from hub.members import api, views
+
+_MEMBERS = "orgs/<slug:org>/settings/members/"
+
+urlpatterns = [
+    path(_MEMBERS, views.members, name="members"),
+    path(f"{_MEMBERS}leave/", views.leave, name="leave_org"),
+    path(f"{_MEMBERS}<uuid:user_id>/role/", views.change_role, name="change_role"),
+    path(f"{_MEMBERS}<uuid:user_id>/remove/", views.remove, name="remove_member"),
+    path("v1/members/get", api.get_members),
+    path("v1/members/update", api.update_member),
+    path("v1/members/remove", api.remove_member),
+    path("v1/members/leave", api.leave_org),
+]

@@ -1,12 +1,20 @@
-"""Creating orgs and realms."""
+"""Creating, changing and deleting orgs and realms."""
+
+from collections.abc import Collection
+from uuid import UUID
 
 from django.db import IntegrityError, transaction
 
 from hub.access.actors import Access, Actor
+from hub.access.locking import lock_org
+from hub.access.permissions import Permission
 from hub.audit import actions as audit
 from hub.audit.models import Deed
-from hub.common.errors import ConflictError
+from hub.common.errors import ConflictError, InvalidError
+from hub.orgs.dependants import delete_with_dependants
 from hub.orgs.models import Membership, Org, Realm, Role
+from hub.orgs.queries import get_realm
+from hub.tokens.actions import revoke_lapsed_tokens
 
 BUILTIN_SCOPE = "cliq"
 
@@ -31,12 +39,97 @@ def create_org(actor: Actor, *, slug: str, name: str = "") -> Access:
 
 
 @transaction.atomic
-def create_realm(access: Access, *, slug: str, name: str) -> Realm:
-    realm = Realm(org=access.org, slug=slug, name=name)
+def rename_org(access: Access, *, name: str) -> Access:
+    """The slug stays, since it is in the name of every team."""
+    access = lock_org(access, Permission.MANAGE_ORG)
+    org = access.org
+    if name != org.name:
+        before, org.name = org.name, name
+        org.require_valid_fields()
+        org.save(update_fields=["name"])
+        audit.record(access, Deed.ORG_UPDATE, org, name=name, was=before)
+    return access
+
+
+@transaction.atomic
+def delete_org(access: Access, *, confirm: str) -> None:
+    access = lock_org(access, Permission.DELETE_ORG)
+    if confirm != access.org.slug:
+        raise InvalidError(f"To delete this org, confirm with `{access.org}`.", field="confirm")
+    # Recorded outside the org, whose own log goes with it.
+    audit.record_in(None, access.actor, Deed.ORG_DELETE, access.org, org_id=str(access.org.id))
+    delete_with_dependants(access.org)
+
+
+@transaction.atomic
+def create_realm(
+    access: Access,
+    *,
+    slug: str,
+    name: str,
+    is_restricted: bool = False,
+    user_ids: Collection[UUID] = (),
+) -> Realm:
+    access = lock_org(access, Permission.MANAGE_REALMS)
+    realm = Realm(org=access.org, slug=slug, name=name, is_restricted=is_restricted)
+    _save(realm)
+    named = _name_members(realm, user_ids)
+    audit.record(access, Deed.REALM_CREATE, realm, is_restricted=is_restricted, **named)
+    return realm
+
+
+@transaction.atomic
+def update_realm(
+    access: Access,
+    realm_id: UUID,
+    *,
+    slug: str | None = None,
+    name: str | None = None,
+    is_restricted: bool | None = None,
+    user_ids: Collection[UUID] | None = None,
+) -> Realm:
+    """Change what is given, and keep the rest."""
+    access = lock_org(access, Permission.MANAGE_REALMS)
+    realm = get_realm(access.org, id=realm_id)
+    target = realm.slug
+    changes: dict[str, object] = {}
+    for field, value in {"slug": slug, "name": name, "is_restricted": is_restricted}.items():
+        if value not in (None, getattr(realm, field)):
+            setattr(realm, field, value)
+            changes[field] = value
+    _save(realm)
+    if user_ids is not None:
+        changes |= _name_members(realm, user_ids)
+    if changes:
+        audit.record(access, Deed.REALM_UPDATE, target, **changes)
+        revoke_lapsed_tokens(access, realm=realm)
+    return realm
+
+
+@transaction.atomic
+def delete_realm(access: Access, realm_id: UUID) -> None:
+    access = lock_org(access, Permission.MANAGE_REALMS)
+    realm = get_realm(access.org, id=realm_id)
+    if realm.is_default:
+        raise ConflictError(f"`{realm}` is the default realm, which an org always keeps.")
+    audit.record(access, Deed.REALM_DELETE, realm)
+    delete_with_dependants(realm)
+
+
+def _save(realm: Realm) -> None:
     realm.require_valid_fields()
     try:
         realm.save()
     except IntegrityError:
-        raise ConflictError(f"There is already a realm `{slug}`.", field="slug") from None
-    audit.record(access, Deed.REALM_CREATE, realm)
-    return realm
+        raise ConflictError(f"There is already a realm `{realm}`.", field="slug") from None
+
+
+def _name_members(realm: Realm, user_ids: Collection[UUID]) -> dict[str, list[str]]:
+    """Make these the realm's members, and say who was added and who removed."""
+    members = {member.user_id: member for member in realm.org.memberships.select_related("user")}
+    if stranger := next((id for id in user_ids if id not in members), None):
+        raise InvalidError(f"{realm.org} has no member with the id {stranger}.", field="user_ids")
+    before, after = set(realm.members.select_related("user")), {members[id] for id in user_ids}
+    realm.members.set(after)
+    moves = {"added": after - before, "removed": before - after}
+    return {move: sorted(map(str, moved)) for move, moved in moves.items() if moved}

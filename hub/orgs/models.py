@@ -1,5 +1,7 @@
 """An org owns everything. People belong to it with a role; daemons, to one of its realms."""
 
+from uuid import UUID
+
 from django.core.validators import RegexValidator
 from django.db import models
 
@@ -71,3 +73,7 @@ class Realm(Row):
     @property
     def qualified_slug(self) -> str:
         return f"{self.org.slug}.{self.slug}"
+
+    @property
+    def user_ids(self) -> list[UUID]:
+        return sorted(member.user_id for member in self.members.all())

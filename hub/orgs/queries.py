@@ -3,14 +3,24 @@
 from collections.abc import Iterable
 from uuid import UUID
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Prefetch, QuerySet
 
+from hub.access.actors import Access
 from hub.common.errors import NotFoundError
+from hub.members.queries import members_of
 from hub.orgs.models import Membership, Org, Realm
 
 
 def realms_of(org: Org) -> QuerySet[Realm]:
     return org.realms.order_by("slug")
+
+
+def realms_with_members(org: Org) -> QuerySet[Realm]:
+    return realms_of(org).prefetch_related(Prefetch("members", members_of(org)))
+
+
+def realms_open_to(access: Access) -> list[Realm]:
+    return [realm for realm in realms_with_members(access.org) if access.may_use(realm)]
 
 
 def get_realm(org: Org, *, id: UUID | None = None, slug: str | None = None) -> Realm:

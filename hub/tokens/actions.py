@@ -8,12 +8,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from hub.access.actors import Access, Actor
+from hub.access.locking import lock_org
 from hub.access.permissions import Permission
 from hub.audit import actions as audit
 from hub.audit.models import Deed
 from hub.common.credentials import digest_of, new_credential
 from hub.orgs.models import Realm, Role
+from hub.orgs.queries import get_realm
 from hub.tokens.models import Token
+from hub.tokens.queries import live_tokens_of
 
 MAX_LIFETIME_DAYS = 3650
 _USE_PRECISION = timedelta(minutes=1)
@@ -30,15 +33,18 @@ def issue_user_token(actor: Actor, *, name: str, expires_in_days: int | None = N
     return _issue(actor, token, expires_in_days)
 
 
+@transaction.atomic
 def issue_service_token(
     access: Access, *, name: str, role: Role, expires_in_days: int | None = None
 ) -> Issued:
+    access = lock_org(access, Permission.MANAGE_TOKENS)
     if role == Role.OWNER:
         access.require(Permission.APPOINT_OWNERS)
     token = Token(kind=Token.Kind.SERVICE, name=name, org=access.org, role=role)
     return _issue(access.actor, token, expires_in_days)
 
 
+@transaction.atomic
 def issue_realm_token(
     access: Access,
     realm: Realm,
@@ -48,6 +54,10 @@ def issue_realm_token(
     expires_in_days: int | None = None,
 ) -> Issued:
     """A token for daemons. A personal one takes only its maker's runs, and ends when they leave."""
+    # Under the lock, so that no token slips past a removal or restriction of the same moment.
+    access = lock_org(access, Permission.PAIR_DAEMONS)
+    realm = get_realm(access.org, id=realm.id)
+    access.require_use_of(realm)
     user = access.actor.require_person() if personal else None
     token = Token(kind=Token.Kind.REALM, name=name, org=access.org, realm=realm, user=user)
     return _issue(access.actor, token, expires_in_days)
@@ -57,6 +67,14 @@ def issue_realm_token(
 def revoke_token(actor: Actor, token: Token) -> None:
     if Token.objects.filter(id=token.id, revoked_at=None).update(revoked_at=timezone.now()):
         _record(actor, Deed.TOKEN_REVOKE, token)
+
+
+def revoke_lapsed_tokens(access: Access, **among: object) -> None:
+    """Revoke the personal realm tokens of those who could no longer be given one."""
+    personal = live_tokens_of(access.org).exclude(user=None).filter(**among)
+    for token in personal.select_related("user", "realm"):
+        if not _holder_may_pair(token):
+            revoke_token(access.actor, token)
 
 
 def note_use(token: Token) -> None:
@@ -76,6 +94,15 @@ def _issue(actor: Actor, token: Token, expires_in_days: int | None) -> Issued:
     token.save()
     _record(actor, Deed.TOKEN_CREATE, token)
     return Issued(token, secret)
+
+
+def _holder_may_pair(token: Token) -> bool:
+    return token.realm is not None and any(
+        access.org == token.org
+        and access.has(Permission.PAIR_DAEMONS)
+        and access.may_use(token.realm)
+        for access in Actor(token.user).accesses
+    )
 
 
 def _record(actor: Actor, deed: Deed, token: Token) -> None:

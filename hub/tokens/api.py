@@ -75,6 +75,8 @@ class TokenReply(Reply):
     org_id = serializers.UUIDField(allow_null=True)
     realm_ids = serializers.ListField(child=serializers.UUIDField())
     role = serializers.CharField(allow_blank=True)
+    user_id = serializers.UUIDField(allow_null=True, help_text="Null if it belongs to the org.")
+    created_by = serializers.CharField(allow_null=True, help_text="A username.")
     created_at = serializers.DateTimeField()
     last_used_at = serializers.DateTimeField(allow_null=True)
     expires_at = serializers.DateTimeField(allow_null=True)

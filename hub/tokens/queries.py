@@ -3,11 +3,13 @@
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
+from django.utils import timezone
 
 from hub.access.actors import Actor
 from hub.access.permissions import Permission
 from hub.common.credentials import digest_of
 from hub.common.errors import NotFoundError
+from hub.orgs.models import Org
 from hub.tokens.models import Token
 
 
@@ -18,6 +20,14 @@ def find_live_token(secret: str) -> Token | None:
         return None
     is_over = token.revoked_at or token.is_expired or (token.user and not token.user.is_active)
     return None if is_over else token
+
+
+def only_live(tokens: QuerySet[Token]) -> QuerySet[Token]:
+    return tokens.filter(revoked_at=None).exclude(expires_at__lte=timezone.now())
+
+
+def live_tokens_of(org: Org) -> QuerySet[Token]:
+    return only_live(org.tokens.order_by("name"))
 
 
 def tokens_managed_by(actor: Actor) -> QuerySet[Token]:

@@ -1,0 +1,35 @@
+"""Reading an org's audit log."""
+
+from datetime import datetime
+
+from django.db.models import Q, QuerySet
+
+from hub.audit.models import AuditEvent
+from hub.orgs.models import Org
+
+MAX_FILTER_LENGTH = 500
+
+
+def events_of(
+    org: Org,
+    *,
+    actor: str = "",
+    action: str = "",
+    target: str = "",
+    since: datetime | None = None,
+    until: datetime | None = None,
+) -> QuerySet[AuditEvent]:
+    """Newest first. `action` may be a family, such as `member`. Both times are included."""
+    events = AuditEvent.objects.filter(org=org).order_by("-created_at", "-id")
+    if actor:
+        # A token is recorded as "name (service token)", and is found by its name too.
+        events = events.filter(Q(actor__iexact=actor) | Q(actor__istartswith=f"{actor} ("))
+    if action:
+        events = events.filter(Q(action=action) | Q(action__startswith=f"{action}."))
+    if target:
+        events = events.filter(target__icontains=target)
+    if since:
+        events = events.filter(created_at__gte=since)
+    if until:
+        events = events.filter(created_at__lte=until)
+    return events

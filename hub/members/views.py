@@ -1,0 +1,73 @@
+"""The pages of an org's members."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from hub.access.permissions import Permission
+from hub.common.errors import ConflictError, InvalidError
+from hub.common.paging import paginate
+from hub.members import actions, queries
+from hub.orgs.models import Membership, Role
+from hub.tokens.queries import live_tokens_of
+from hub.web.pages import FORM, POST, OrgRequest, org_page
+
+
+@org_page(Permission.READ)
+def members(request: OrgRequest) -> HttpResponse:
+    query = request.GET.get("q", "").strip()[:254]
+    found = queries.members_of(request.access.org, query=query)
+    context = {
+        "page": paginate(found, cursor=request.GET.get("cursor")),
+        "query": query,
+        "roles": request.access.grantable_roles,
+    }
+    return render(request, "members/list.html", context)
+
+
+@org_page(Permission.MANAGE_MEMBERS, POST)
+def change_role(request: OrgRequest, user_id: UUID) -> HttpResponse:
+    role = request.POST.get("role", "")
+    if role not in Role.values:
+        raise InvalidError(f"The role must be one of {', '.join(Role.values)}.")
+    try:
+        member = actions.change_role(request.access, user_id, Role(role))
+        messages.success(request, f"{member} now has the {role} role.")
+    except ConflictError as refusal:
+        messages.error(request, refusal.message)
+    return redirect("members", request.access.org.slug)
+
+
+@org_page(Permission.MANAGE_MEMBERS, FORM)
+def remove(request: OrgRequest, user_id: UUID) -> HttpResponse:
+    member = queries.get_member(request.access.org, user_id)
+    if member.role == Role.OWNER:
+        request.access.require(Permission.APPOINT_OWNERS)
+    if request.method != "POST":
+        return _ask(request, member)
+    actions.remove_member(request.access, user_id)
+    messages.success(request, f"Removed {member}.")
+    return redirect("home") if member.user == request.user else redirect("members", member.org.slug)
+
+
+@org_page(Permission.READ, FORM)
+def leave(request: OrgRequest) -> HttpResponse:
+    if request.method != "POST":
+        return _ask(request, queries.get_member(request.access.org, request.user.id))
+    actions.leave_org(request.access)
+    messages.success(request, f"You have left {request.access.org.name}.")
+    return redirect("home")
+
+
+def _ask(request: OrgRequest, member: Membership) -> HttpResponse:
+    tokens = live_tokens_of(request.access.org)
+    context = {
+        "member": member,
+        "is_leaving": member.user == request.user,
+        "is_last_owner": queries.is_last_owner(member),
+        "ending": tokens.filter(user=member.user),
+        "staying": tokens.filter(user=None, created_by=member.user),
+    }
+    return render(request, "members/remove.html", context)
