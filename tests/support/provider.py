@@ -29,7 +29,7 @@ class Provider(HTTPServer):
     def seat(self, email, *, verified=True, **claims):
         self.claims = {"sub": f"id of {email}", "email": email, "email_verified": verified} | claims
 
-    def stop(self):
+    def __exit__(self, *exception):
         self.shutdown()
         self.server_close()
 

@@ -22,9 +22,8 @@ HTTP = httpx.Client()
 
 @pytest.fixture(scope="module")
 def server():
-    provider = Provider()
-    yield provider
-    provider.stop()
+    with Provider() as provider:
+        yield provider
 
 
 @pytest.fixture
