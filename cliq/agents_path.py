@@ -9,6 +9,7 @@ from typing import Self
 
 from catalog.core import documents
 from catalog.core.builtins import AGENTS_DIR as BUILTINS_DIR
+from catalog.core.builtins.runnable import RUNNABLE_BUILTINS
 from catalog.core.documents import Node
 from catalog.core.problems import errors_in
 from catalog.core.spec import NAME, NAME_RULE, AgentSpec
@@ -41,6 +42,10 @@ class LocalAgent:
     manifest: ManifestFile
     shadows: Sequence[Candidate]
 
+    @property
+    def is_runnable(self) -> bool:
+        return not self.manifest.is_builtin or self.spec.name in RUNNABLE_BUILTINS
+
 
 class AgentsPath:
     """One look at the directories, and then at the built-ins. Make another to see changes.
@@ -70,8 +75,8 @@ class AgentsPath:
         """In the order of the path. Case is ignored, as on the Hub."""
         return self._candidates.get(name.lower(), [])
 
-    def resolve(self, name: str) -> LocalAgent | None:
-        """The first valid agent of this name."""
+    def resolve(self, name: str, version: str | None = None) -> LocalAgent | None:
+        """The first valid agent of this name and, if one is pinned, of this version."""
         candidates = self.candidates(name)
         for index, candidate in enumerate(candidates):
             try:
@@ -79,6 +84,8 @@ class AgentsPath:
             except (CliqError, OSError) as error:
                 reason = str(error)
             else:
+                if manifest.spec and version not in (None, manifest.spec.version):
+                    continue
                 if manifest.spec:
                     return LocalAgent(manifest.spec, manifest, candidates[index + 1 :])
                 first = errors_in(manifest.problems)[0]

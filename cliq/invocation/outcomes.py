@@ -1,0 +1,66 @@
+"""What an invocation can come to. No text in any of these holds a known secret."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    text: str
+    data: Any = None
+
+    def as_dict(self) -> dict[str, Any]:
+        return {"text": self.text} if self.data is None else {"text": self.text, "data": self.data}
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    action: str  # PASS, ROUTE or ESCALATE
+    reason: str = ""  # of a ROUTE, the feedback
+    target: str | None = None  # of a ROUTE: always one of the invocation's `route_targets`
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewRequest:
+    """The agent leaves the decision to people."""
+
+    message: str
+    reviewers: tuple[Any, ...] = ()  # as the team wrote them: [{policy, channels}]
+    timeout_minutes: float | None = None
+    on_timeout: str | None = None
+    remind_every_minutes: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class InputRequest:
+    """The phase is parked. Invoke it again with the supplied inputs and this checkpoint."""
+
+    message: str
+    inputs: tuple[Any, ...] = ()  # [{name, …}], as a team declares its inputs
+    checkpoint: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    code: str
+    message: str
+    exit_code: int | None = None
+
+
+Result = Output | Verdict | ReviewRequest | InputRequest | Failure
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    tokens_in: int = 0
+    tokens_out: int = 0
+    llm_calls: int = 0
+    duration_ms: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """A gate never comes to an `Output`, and no other phase to a `Verdict` or a review."""
+
+    result: Result
+    usage: Usage

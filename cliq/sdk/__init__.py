@@ -1,0 +1,34 @@
+"""Write a Cliq agent: subclass one of these, implement `on_invoke`, and call `start`.
+
+Every phase starts a new Python, so this package loads only the quickest parts of the standard
+library.
+"""
+
+from cliq.sdk.agents import BaseAgent, CliAgent, ConnectorAgent, GateAgent, LlmAgent, StandardAgent
+from cliq.sdk.contexts import (
+    AgentOutput,
+    BaseContext,
+    CliContext,
+    ConnectorContext,
+    GateContext,
+    LlmContext,
+    StandardContext,
+)
+from cliq.sdk.daemon import AgentError
+
+__all__ = [
+    "AgentError",
+    "AgentOutput",
+    "BaseAgent",
+    "BaseContext",
+    "CliAgent",
+    "CliContext",
+    "ConnectorAgent",
+    "ConnectorContext",
+    "GateAgent",
+    "GateContext",
+    "LlmAgent",
+    "LlmContext",
+    "StandardAgent",
+    "StandardContext",
+]

@@ -1,0 +1,149 @@
+"""What an agent is given, and what it can do. Each layer adds what its kind of agent needs."""
+
+from collections.abc import Mapping
+from typing import Any, NoReturn, TypedDict
+
+from cliq.sdk.daemon import AgentError, Daemon
+
+Json = dict[str, Any]
+
+
+class AgentOutput(TypedDict, total=False):
+    text: str
+    data: Any
+
+
+class Log:
+    """Lines for the run's log. `data` is any JSON value, shown after the message."""
+
+    def __init__(self, daemon: Daemon) -> None:
+        self._daemon = daemon
+
+    def debug(self, message: object, data: Any = None) -> None:
+        self._write("debug", message, data)
+
+    def info(self, message: object, data: Any = None) -> None:
+        self._write("info", message, data)
+
+    def warn(self, message: object, data: Any = None) -> None:
+        self._write("warn", message, data)
+
+    def error(self, message: object, data: Any = None) -> None:
+        self._write("error", message, data)
+
+    def _write(self, level: str, message: object, data: Any) -> None:
+        self._daemon.call("log", {"level": level, "message": str(message), "data": data})
+
+
+class BaseContext:
+    agent: str
+    run_id: str
+    phase: str
+    phase_type: str
+    attempt: int
+    workspace: str
+    requirement: str
+    role: str
+    settings: dict[str, str]
+    inputs: Json
+    phase_inputs: Json
+    config: Any
+    messages: list[Json]
+    checkpoint: Any
+    feedback: str
+    mcp_servers: dict[str, Json]
+
+    def __init__(self, payload: Json) -> None:
+        self._daemon = Daemon(payload["callback"])
+        self.log = Log(self._daemon)
+        vars(self).update({key: value for key, value in payload.items() if key != "callback"})
+
+    def complete(self, output: AgentOutput | str | None = None) -> NoReturn:
+        """End the phase with its output."""
+        if not isinstance(output, Mapping):
+            self._end("complete", {"text": output})
+        if unknown := sorted(map(str, output.keys() - {"text", "data"})):
+            raise AgentError("bad_output", f"An output has `text` and `data`, not `{unknown[0]}`.")
+        self._end("complete", output)
+
+    def error(self, code: str, message: str) -> NoReturn:
+        """Fail the phase."""
+        self._end("error", {"code": code, "message": message})
+
+    def input_required(self, bundle: Mapping[str, Any]) -> NoReturn:
+        """Park the phase until `inputs` are supplied. It then starts anew, with `checkpoint`."""
+        self._end("input_required", bundle)
+
+    def progress(self, message: str, percent: float | None = None) -> None:
+        self._daemon.call("progress", {"message": message, "percent": percent})
+
+    def emit(self, type: str, payload: Any = None) -> None:
+        """Add an event to the run, as `agent.<type>`."""
+        self._daemon.call("event", {"type": type, "payload": payload})
+
+    def report_usage(self, usage: Mapping[str, int]) -> None:
+        """Add `tokens_in`, `tokens_out` and `llm_calls` to the phase's totals."""
+        self._daemon.call("usage", usage)
+
+    def submit_artifact(self, spec: Mapping[str, Any]) -> Json:
+        """Publish a workspace `path`, or `content` under a `name`. Gives `{uri, name, size}`."""
+        return self._daemon.call("submit_artifact", spec)
+
+    def get_artifact(self, uri: str, path: str | None = None) -> str:
+        """Fetch an artifact of this run into the workspace, and give the file's path."""
+        return str(self._daemon.call("get_artifact", {"uri": uri, "path": path})["path"])
+
+    def request_human_input(self, request: Mapping[str, Any] | str) -> Json:
+        """Wait for a person to answer `message`. Gives `{action, comment, responded_by}`."""
+        message = {"message": request} if isinstance(request, str) else request
+        return self._daemon.call("ask", message)
+
+    def _end(self, verb: str, message: Mapping[str, Any]) -> NoReturn:
+        self._daemon.call(verb, message)
+        raise SystemExit(0)
+
+
+class StandardContext(BaseContext):
+    upstream: dict[str, AgentOutput]
+    upstream_text: str
+    commands: list[Json]
+
+
+class LlmContext(StandardContext):
+    model: str | None
+    api_key: str | None
+    prompt: str
+
+
+class CliContext(LlmContext):
+    project_dir: str
+    binary: str
+    args: list[str]
+
+
+class GateContext(LlmContext):
+    check_results: list[Json]
+    route_targets: list[str]
+
+    def pass_(self, reason: str = "") -> NoReturn:
+        """Accept the work. (`pass` is a keyword.)"""
+        self._end("verdict", {"action": "PASS", "reason": reason})
+
+    def route(self, target: str | None = None, feedback: str = "") -> NoReturn:
+        """Send the work back to one of `route_targets`, by default the first."""
+        self._end("verdict", {"action": "ROUTE", "target": target, "reason": feedback})
+
+    def escalate(self, reason: str = "") -> NoReturn:
+        """Leave the decision to a person."""
+        self._end("verdict", {"action": "ESCALATE", "reason": reason})
+
+    def request_review(self, request: Mapping[str, Any]) -> NoReturn:
+        """Leave the decision to `reviewers`, with a `message` and a `timeout` in minutes."""
+        self._end("review", request)
+
+
+class ConnectorContext(StandardContext):
+    action: str | None
+    sources: list[Json]
+    targets: list[Json]
+    credentials: dict[str, str]

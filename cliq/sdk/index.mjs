@@ -1,0 +1,218 @@
+// The agent SDK for Node: the classes and contexts of `cliq.sdk`, with no dependencies.
+import { spawn } from 'node:child_process';
+import { request } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
+
+const NOT_INVOKED = "This is a Cliq agent. Name it in a team's phase, and start that with `cliq run`.";
+const LEVELS = ['debug', 'info', 'warn', 'error'];
+
+/** Throw it to fail the phase with this code. A call that the daemon refuses rejects with it too. */
+export class AgentError extends Error {
+  constructor(code, message) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** Calls go out in the order they were made, so none has to be awaited. */
+class Daemon {
+  #callback;
+  #queue = Promise.resolve();
+  #ending;
+
+  constructor(callback) {
+    this.#callback = callback;
+  }
+
+  call(verb, message) {
+    const body = JSON.stringify(message, plain);
+    const reply = this.#queue.then(() => this.#post(verb, body));
+    // A person may take days to answer, and other calls must not wait for that.
+    if (verb !== 'ask') this.#queue = reply.catch(() => {});
+    return reply;
+  }
+
+  /** The first terminator counts. If the daemon refuses it, the phase fails with the reason. */
+  end(verb, message) {
+    this.#ending ??= this.call(verb, message)
+      .catch((error) => this.call('error', { code: 'call_refused', message: error.message }))
+      .then(() => process.exit(0), () => process.exit(1));
+    return this.#ending;
+  }
+
+  async #post(verb, body) {
+    const { url, token } = this.#callback;
+    const headers = { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' };
+    const response = await new Promise((resolve, reject) => {
+      request(`${url}/${verb}`, { method: 'POST', headers, agent: false }, resolve)
+        .on('error', reject)
+        .end(body);
+    });
+    const reply = JSON.parse(await readText(response));
+    if (response.statusCode !== 200) {
+      throw new AgentError('call_refused', `The daemon refused \`${verb}\`. ${reply.error}`);
+    }
+    return reply;
+  }
+}
+
+function plain(_key, value) {
+  if (value instanceof Set) return [...value];
+  return typeof value === 'bigint' || value instanceof Error ? String(value) : value;
+}
+
+const end = Symbol('end');
+
+export class BaseContext {
+  #daemon;
+
+  constructor({ callback, ...fields }) {
+    Object.assign(this, fields);
+    this.#daemon = new Daemon(callback);
+    const write = (level) => (message, data) =>
+      this.#daemon.call('log', { level, message: String(message), data });
+    this.log = Object.fromEntries(LEVELS.map((level) => [level, write(level)]));
+  }
+
+  complete(output) {
+    if (typeof output !== 'object' || output === null) return this[end]('complete', { text: output });
+    const unknown = Object.keys(output).find((key) => key !== 'text' && key !== 'data');
+    return unknown === undefined
+      ? this[end]('complete', output)
+      : this.error('bad_output', `An output has \`text\` and \`data\`, not \`${unknown}\`.`);
+  }
+
+  error(code, message) {
+    return this[end]('error', { code, message });
+  }
+
+  input_required(bundle) {
+    return this[end]('input_required', bundle);
+  }
+
+  progress(message, percent) {
+    return this.#daemon.call('progress', { message, percent });
+  }
+
+  emit(type, payload) {
+    return this.#daemon.call('event', { type, payload });
+  }
+
+  report_usage(usage) {
+    return this.#daemon.call('usage', usage);
+  }
+
+  submit_artifact(spec) {
+    return this.#daemon.call('submit_artifact', spec);
+  }
+
+  async get_artifact(uri, path) {
+    return (await this.#daemon.call('get_artifact', { uri, path })).path;
+  }
+
+  request_human_input(asked) {
+    return this.#daemon.call('ask', typeof asked === 'string' ? { message: asked } : asked);
+  }
+
+  [end](verb, message) {
+    return this.#daemon.end(verb, message);
+  }
+}
+
+export class StandardContext extends BaseContext {}
+export class LlmContext extends StandardContext {}
+export class CliContext extends LlmContext {}
+export class ConnectorContext extends StandardContext {}
+
+export class GateContext extends LlmContext {
+  pass(reason) {
+    return this[end]('verdict', { action: 'PASS', reason });
+  }
+
+  route(target, feedback) {
+    return this[end]('verdict', { action: 'ROUTE', target, reason: feedback });
+  }
+
+  escalate(reason) {
+    return this[end]('verdict', { action: 'ESCALATE', reason });
+  }
+
+  request_review(review) {
+    return this[end]('review', review);
+  }
+}
+
+const context = Symbol('context');
+
+export class BaseAgent {
+  static context_class = BaseContext;
+
+  constructor(name) {
+    this.name = name ?? this.constructor.name;
+  }
+
+  async on_invoke() {
+    throw new AgentError('not_implemented', `${this.name} has no \`on_invoke\`.`);
+  }
+
+  /** Serves the one invocation that this process was started for, and exits. */
+  async start() {
+    const ctx = this[context](await readPayload());
+    try {
+      await ctx.complete(await this.on_invoke(ctx));
+    } catch (error) {
+      if (error instanceof AgentError) await ctx.error(error.code, error.message);
+      console.error(error);
+      await ctx.error('unhandled_error', String(error));
+    }
+  }
+
+  [context](payload) {
+    return new this.constructor.context_class(payload);
+  }
+}
+
+export class StandardAgent extends BaseAgent {
+  static context_class = StandardContext;
+}
+
+export class LlmAgent extends StandardAgent {
+  static context_class = LlmContext;
+}
+
+/** Unless `on_invoke` is replaced, pipes the prompt to `binary` and outputs what it prints. */
+export class CliAgent extends LlmAgent {
+  static context_class = CliContext;
+
+  async on_invoke(ctx) {
+    const stdio = ['pipe', 'pipe', 'inherit'];
+    const child = spawn(ctx.binary, ctx.args, { cwd: ctx.project_dir, stdio });
+    child.stdin.on('error', () => {}).end(ctx.prompt); // it may exit without reading
+    const closed = new Promise((resolve, reject) => child.on('close', resolve).on('error', reject));
+    const [code, text] = await Promise.all([closed, readText(child.stdout)]);
+    if (code !== 0) throw new AgentError('cli_failed', `\`${ctx.binary}\` exited with code ${code}.`);
+    return text;
+  }
+
+  [context](payload) {
+    const { binary = '', args = [] } = this;
+    return super[context]({ ...payload, project_dir: payload.workspace, binary, args: [...args] });
+  }
+}
+
+export class GateAgent extends LlmAgent {
+  static context_class = GateContext;
+}
+
+export class ConnectorAgent extends StandardAgent {
+  static context_class = ConnectorContext;
+}
+
+async function readPayload() {
+  const payload = process.stdin.isTTY
+    ? null
+    : await readText(process.stdin).then(JSON.parse).catch(() => null);
+  if (payload?.callback) return payload;
+  console.error(NOT_INVOKED);
+  process.exit(1);
+}

@@ -1,0 +1,16 @@
+import os
+
+import pytest
+
+from tests.support.agents import Bench
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch):
+    bench = Bench(tmp_path)
+    for folder in (bench.workspace, tmp_path / "agents", tmp_path / "later"):
+        folder.mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("CLIQ_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("CLIQ_AGENTS_PATH", f"{tmp_path}/agents{os.pathsep}{tmp_path}/later")
+    return bench
