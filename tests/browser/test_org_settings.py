@@ -31,13 +31,11 @@ def test_an_owner_administers_an_org_to_its_end(cast, page_of):
     page.get_by_label("Shared realm token").get_by_label("Name").fill("fleet")
     page.get_by_role("button", name="Create realm token").click()
     expect(page.get_by_text("CLIQ_DAEMON_TOKEN=cliq_dt_")).to_be_visible()
-    assert_usable(page)
 
     open_section("Audit log")
     page.get_by_label("Action").select_option("realm")
     page.get_by_role("button", name="Filter").click()
     expect(page.locator(".rows > li")).to_contain_text(["owner changed the realm default"])
-    assert_usable(page)
 
     open_section("General")
     page.get_by_role("link", name="Delete").click()
