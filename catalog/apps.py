@@ -22,7 +22,9 @@ class CatalogConfig(AppConfig):
 def _update_builtins(**signal: Any) -> None:
     """Every start migrates, so this keeps the built-ins as current as the code."""
     from catalog.agents.builtins import update_builtin_agents
+    from catalog.teams.builtins import update_builtin_teams
 
     executor = MigrationExecutor(connection)
     if not executor.migration_plan(executor.loader.graph.leaf_nodes("catalog")):
         update_builtin_agents()
+        update_builtin_teams()

@@ -2,5 +2,6 @@
 
 from catalog.agents.models import Agent, AgentVersion
 from catalog.settings.models import SettingValue
+from catalog.teams.models import Need, Team, TeamVersion
 
-__all__ = ["Agent", "AgentVersion", "SettingValue"]
+__all__ = ["Agent", "AgentVersion", "Need", "SettingValue", "Team", "TeamVersion"]

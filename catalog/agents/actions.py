@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any
@@ -15,12 +16,16 @@ from catalog.core.problems import Problem
 from catalog.core.settings.resolution import resolve
 from catalog.core.spec import AgentSpec
 from catalog.core.versions import rank
+from catalog.core.wording import listing
 from catalog.refusals import invalid, within_limits
+from catalog.teams.impact import Break, breaking_nothing, broken_by_agent, require_unneeded
 from hub.access.actors import Access
 from hub.audit import actions as audit
 from hub.audit.models import Deed
 from hub.common.errors import ConflictError, ForbiddenError
 from hub.orgs.models import Org
+
+IN_USE = "agent/in_use"
 
 
 class Outcome(StrEnum):
@@ -34,6 +39,7 @@ class Registration:
     version: AgentVersion
     outcome: Outcome
     problems: list[Problem]
+    breaks: list[Break]
 
 
 def check_agent(
@@ -44,11 +50,18 @@ def check_agent(
 
 
 def register_agent(
-    access: Access, checked: CheckedManifest, *, force: bool = False
+    access: Access, checked: CheckedManifest, *, force: bool = False, fail_on_break: bool = False
 ) -> Registration:
     """Store a version. Sending the same manifest again changes nothing; another needs `force`."""
     if checked.spec is None:
         raise invalid("invalid_manifest", checked.problems)
+    breaks = broken_by_agent(access.org, checked.spec)
+    if breaks and fail_on_break:
+        teams = listing((str(each.version.team) for each in breaks), "and")
+        raise ConflictError(
+            f"`{checked.spec.name}@{checked.spec.version}` would break {teams}.",
+            details={"impact": {"breaks": [each.as_dict() for each in breaks]}},
+        )
     with transaction.atomic():
         version, outcome = store_version(
             access.org, checked, checked.spec, by=access.actor.label, force=force
@@ -56,7 +69,7 @@ def register_agent(
         if outcome is not Outcome.UNCHANGED:
             deed = Deed.AGENT_REGISTER if outcome is Outcome.CREATED else Deed.AGENT_OVERWRITE
             audit.record(access, deed, version)
-    return Registration(version, outcome, checked.problems)
+    return Registration(version, outcome, checked.problems, breaks)
 
 
 def require_removable(agent: Agent) -> None:
@@ -65,17 +78,22 @@ def require_removable(agent: Agent) -> None:
 
 
 @transaction.atomic
-def remove_agent(access: Access, agent: Agent, only: AgentVersion | None = None) -> bool:
-    """Remove one version, or all. False if someone else got there first."""
+def remove_agent(
+    access: Access, agent: Agent, only: AgentVersion | None = None, *, force: bool = False
+) -> bool:
+    """Remove one version, or all, unless a team needs it. False if someone else got there first."""
     require_removable(agent)
     if not Agent.objects.select_for_update().filter(id=agent.id).exists():
         return False
     versions = agent.versions.filter(id=only.id) if only else agent.versions.all()
     removed = list(versions.values_list("version", flat=True))
-    versions.only("id").delete()
+    if not force and len(removed) == agent.versions.count():
+        require_unneeded(access.org, agent.key, only or agent, IN_USE)
+    with nullcontext() if force else breaking_nothing(access.org, agent.key, only, IN_USE):
+        versions.only("id").delete()
+        elect_latest(agent)
     for version in removed:
         audit.record(access, Deed.AGENT_REMOVE, f"{agent.name}@{version}")
-    elect_latest(agent)
     return bool(removed)
 
 

@@ -9,6 +9,8 @@ from catalog.agents.models import AgentVersion
 from catalog.agents.serializers import describe
 from catalog.core.diff import compare
 from catalog.core.formats import CheckedManifest
+from catalog.teams.impact import broken_by_agent
+from catalog.teams.queries import users_of
 from hub.access.permissions import Permission
 from hub.api.endpoints import Call, Result, endpoint
 from hub.common.errors import InvalidError, NotFoundError
@@ -23,13 +25,13 @@ def register(call: Call) -> Result:
     201 for a new version. 200 for an identical manifest, or one overwritten with `force`.
     """
     access = call.enter(Permission.REGISTER_AGENTS)
-    done = actions.register_agent(access, _check(call), force=call.body["force"])
+    done = actions.register_agent(access, _check(call), **call.pick("force", "fail_on_break"))
     return Result(
         {
             **describe(done.version),
             "outcome": done.outcome,
             "problems": done.problems,
-            "impact": {"breaks": []},
+            "impact": {"breaks": done.breaks},
         },
         status=201 if done.outcome is actions.Outcome.CREATED else 200,
     )
@@ -38,9 +40,9 @@ def register(call: Call) -> Result:
 @endpoint(serializers.Submission, serializers.ManifestVerdict())
 def validate(call: Call) -> dict[str, Any]:
     """Check a manifest, and store nothing"""
-    call.enter(Permission.READ)
-    checked = _check(call)
-    return {"valid": bool(checked.spec), "problems": checked.problems, "impact": {"breaks": []}}
+    org, checked = call.enter(Permission.READ).org, _check(call)
+    breaks = broken_by_agent(org, checked.spec) if checked.spec else []
+    return {"valid": bool(checked.spec), "problems": checked.problems, "impact": {"breaks": breaks}}
 
 
 @endpoint(
@@ -70,19 +72,27 @@ def get(call: Call) -> Result:
 @endpoint(serializers.AgentRef, serializers.AgentDetails())
 def get_details(call: Call) -> dict[str, Any]:
     """Get one version of an agent, by default the latest"""
-    version = require_version(call, call.enter(Permission.READ).org)
-    return {**describe(version), "versions": queries.history_of(version.agent), "used_by": []}
+    org = call.enter(Permission.READ).org
+    version = require_version(call, org)
+    return {
+        **describe(version),
+        "versions": queries.history_of(version.agent),
+        "used_by": dict.fromkeys(need.version for need in users_of(org, version.agent.key)),
+    }
 
 
-@endpoint(serializers.AgentRef, BooleanField(help_text="False if nothing matched."))
+@endpoint(serializers.AgentRemoval, BooleanField(help_text="False if nothing matched."))
 def deregister(call: Call) -> bool:
-    """Remove one version of an agent, by default all"""
+    """Remove one version of an agent, by default all
+
+    If a team needs it, that is 409 `agent/in_use` unless `force` is set.
+    """
     access = call.enter(Permission.REGISTER_AGENTS)
     version = _find_version(call, access.org)
     if version is None:
         return False
     only = version if call.pick("id", "version") else None
-    return actions.remove_agent(access, version.agent, only)
+    return actions.remove_agent(access, version.agent, only, force=call.body["force"])
 
 
 @endpoint(serializers.VersionPair, serializers.Changes())

@@ -36,6 +36,9 @@ class Submission(OrgBody):
     agent_type = _override("type")
     format = serializers.ChoiceField(list(FORMATS), default=DEFAULT_FORMAT)
     force = serializers.BooleanField(default=False, help_text="Overwrite a version that exists.")
+    fail_on_break = serializers.BooleanField(
+        default=False, help_text="Refuse with 409 if it would break a team."
+    )
 
 
 class AgentFilter(OrgBody):
@@ -53,6 +56,10 @@ class AgentRef(OrgBody):
     id = OwnedId(AgentVersion, "agent__org", required=False, help_text="The id of a version.")
     name = serializers.CharField(required=False)
     version = serializers.CharField(required=False)
+
+
+class AgentRemoval(AgentRef):
+    force = serializers.BooleanField(default=False, help_text="Even if a team needs it.")
 
 
 class VersionPair(OrgBody):
@@ -91,8 +98,8 @@ def describe(version: AgentVersion, *, with_manifest: bool = True) -> dict[str, 
 
 
 class BrokenTeam(Reply):
-    team = serializers.CharField()
-    version = serializers.CharField()
+    team = serializers.CharField(source="version.team")
+    version = serializers.CharField(source="version.version")
     problems = Problem(many=True)
 
 

@@ -130,6 +130,103 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Team",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("name", hub.common.models.BytewiseField(max_length=64)),
+                ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "org",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="teams",
+                        to="hub.org",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="TeamVersion",
+            fields=[
+                (
+                    "id",
+                    models.UUIDField(
+                        default=uuid.uuid4, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                (
+                    "created_at",
+                    models.DateTimeField(default=django.utils.timezone.now, editable=False),
+                ),
+                ("version", models.CharField(max_length=128)),
+                ("rank", hub.common.models.BytewiseField(max_length=768)),
+                ("changelog", models.TextField()),
+                ("published_by", models.TextField()),
+                ("withdrawn_at", models.DateTimeField(null=True)),
+                ("files_json", models.TextField()),
+                ("description", models.TextField()),
+                ("tags", models.JSONField(default=list)),
+                ("phase_count", models.PositiveIntegerField()),
+                ("search_text", models.TextField()),
+                (
+                    "team",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="versions",
+                        to="catalog.team",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="team",
+            name="latest",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="catalog.teamversion",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Need",
+            fields=[
+                ("id", models.BigAutoField(primary_key=True, serialize=False)),
+                ("name", hub.common.models.BytewiseField(max_length=130)),
+                ("pin", models.TextField()),
+                (
+                    "org",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="hub.org",
+                    ),
+                ),
+                (
+                    "version",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="needs",
+                        to="catalog.teamversion",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddConstraint(
             model_name="agentversion",
             constraint=models.UniqueConstraint(
@@ -167,5 +264,25 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("realm", "agent", "key"), name="realm_value_unique"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="teamversion",
+            constraint=models.UniqueConstraint(
+                fields=("team", "version"), name="team_version_unique"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="team",
+            constraint=models.UniqueConstraint(fields=("org", "name"), name="team_name_unique"),
+        ),
+        migrations.AddConstraint(
+            model_name="team",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("org", None)), fields=("name",), name="builtin_team_name_unique"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="need",
+            index=models.Index(fields=["org", "name"], name="needs_of_org"),
         ),
     ]

@@ -14,11 +14,15 @@ from catalog.core.spec import AgentSpec
 from catalog.core.teams.bundles import Bundle
 from catalog.core.teams.filling import Filling
 from catalog.core.teams.lookup import Lookup, Source
-from catalog.core.teams.model import Team, TeamInput, TeamRef
+from catalog.core.teams.model import AgentRef, Team, TeamInput, TeamRef
 from catalog.core.teams.nesting import Family
 from catalog.core.teams.plan import Plan, PlannedAgent, PlannedTeam
+from catalog.core.teams.reading import SECTIONS, section
 from catalog.core.teams.unit import Unit
 from catalog.core.teams.usage import SettingUse
+
+# What the catalog lacks: a warning at publish, and an error at dispatch.
+GAP_CODES = ("agent_not_registered", "agent_version_mismatch", "team_not_found")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +54,13 @@ class CheckedTeam:
         return self._family.root.document.value
 
     @property
+    def workflow(self) -> dict[str, Any]:
+        """`phases` and `support` of that, in whichever form they were written."""
+        return {
+            name: section(self._family.root.document.root, name).value or [] for name in SECTIONS
+        }
+
+    @property
     def inputs(self) -> tuple[TeamInput, ...]:
         """All that a run takes, for a Run form: declared, agents' runtime, and undeclared."""
         return self._family.root.inputs
@@ -57,6 +68,33 @@ class CheckedTeam:
     @property
     def nested_problems(self) -> list[Problem]:
         return self._family.nested_problems
+
+    @cached_property
+    def obstacles(self) -> list[Problem]:
+        """What would refuse a run today, whatever its inputs; nested teams included."""
+        problems = (*self._family.root.problems, *self.nested_problems)
+        return [problem for problem in problems if problem.is_error or problem.code in GAP_CODES]
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """The text of every file that a problem may name."""
+        return {
+            unit.folder + path: text
+            for unit in self._family.units.values()
+            for path, text in unit.source.bundle.files.items()
+        }
+
+    @property
+    def agent_needs(self) -> set[AgentRef]:
+        """The agents that its own phases and templates name, registered or not."""
+        root = self._family.root
+        return {step.phase.agent for step in root.steps} | set(map(AgentRef, root.usage.agents))
+
+    @property
+    def phase_agents(self) -> dict[str, AgentSpec]:
+        """The agent of each of its own phases, where that was found."""
+        steps = self._family.root.steps
+        return {step.phase.name: step.checker.agent for step in steps if step.checker}
 
     @cached_property
     def agent_uses(self) -> list[AgentUse]:

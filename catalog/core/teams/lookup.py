@@ -11,6 +11,7 @@ from catalog.core.limits import MAX_TEAM_NESTING
 from catalog.core.phases.templating import templated_in
 from catalog.core.spec import NAME, AgentSpec
 from catalog.core.teams.bundles import TEAM_FILE, Bundle
+from catalog.core.teams.header import is_team_version
 from catalog.core.teams.model import AgentRef, SettingName, Team, TeamRef
 from catalog.core.teams.reading import Reader
 from catalog.core.templates import references_in
@@ -27,10 +28,16 @@ class Source:
     @classmethod
     def draft(cls, bundle: Bundle, scope: str = "") -> Self:
         """An unpublished team, called what its team.yml says. `scope` is for a bare name."""
-        team = cls(TeamRef("", ""), bundle).outline
-        return cls(
-            TeamRef(team.scope or scope, team.name or TEAM_FILE, team.version or None), bundle
-        )
+        unnamed = cls(TeamRef("", ""), bundle)
+        team = unnamed.outline
+        version = team.version if is_team_version(team.version) else None
+        return unnamed.called(TeamRef(team.scope or scope, team.name or TEAM_FILE, version))
+
+    def called(self, ref: TeamRef) -> Self:
+        """The same files under another name, without reading them again."""
+        renamed = replace(self, ref=ref)
+        vars(renamed).update(_reader=self._reader, outline=self.outline)
+        return renamed
 
     @cached_property
     def outline(self) -> Team:

@@ -37,6 +37,7 @@ class Usage:
         self.gaps = gaps
         self.inputs: set[str] = set()
         self.undeclared: dict[str, str] = {}  # each with the first phase that names it
+        self.agents: set[str] = set()
         self.settings: dict[str, SettingName] = {}  # by `Reference.name`
         self.setting_uses: dict[tuple[str, SettingName], SettingUse] = {}
 
@@ -73,7 +74,8 @@ class Usage:
     def _note_setting(self, text: Node, reference: Reference) -> None:
         found = self.lookup.setting(reference.name)
         if found is None:
-            agent = reference.name.partition(".")[0]
+            agent = reference.name.partition(".")[0][:128]
+            self.agents.add(agent)
             message = (
                 f"{quote(reference.text)} names the agent {quote(agent)}, which is not registered."
             )
@@ -83,6 +85,7 @@ class Usage:
             )
             return
         spec, name = found
+        self.agents.add(spec.name)
         keys = [setting.key for setting in spec.settings]
         if name.key not in keys and not (spec.mcp and name.key.startswith("mcp.")):
             message = f"{quote(spec.name)} has no setting {quote(name.key)}."

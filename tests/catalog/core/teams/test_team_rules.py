@@ -46,9 +46,9 @@ def test_the_usual_mistakes_come_in_one_go_each_with_its_fix():
           - {name: who, optional: true}
         phases:
           - {name: test, type: gate, escalate_on_fail: true}
-          - {name: greet, type: team, team: "@cliq/hello-world", team_inputs: {name: "{{inputs.who}}"}}
+          - {name: b, type: team, team: "@cliq/hello-world", team_inputs: "{{inputs.who}}"}
           - {name: last, agent: echo, when: always}
-    """  # noqa: E501
+    """
     assert [(p.line, p.hint) for p in problems(text)] == [
         (2, "An input is optional unless it says `required: true`. Remove this."),
         (4, "It belongs on one of the `commands`, beside its `run`."),
@@ -117,7 +117,9 @@ def test_a_role_file_is_checked_at_its_own_line_and_its_inputs_count_as_used():
 
 
 def test_the_longest_registered_name_takes_a_settings_template():
-    dotted = spec_of(name="tracker.cloud", settings={"required": [], "optional": [{"key": "workspace"}]})
+    dotted = spec_of(
+        name="tracker.cloud", settings={"required": [], "optional": [{"key": "workspace"}]}
+    )
     phase = "name: a, commands: [{run: 'echo {{settings.agents.tracker.cloud.workspace}}'}]"
     team = source(team_text("t", "1.0.0", phase))
     for agents, expected in [

@@ -1,0 +1,104 @@
+"""Publishing, withdrawing and deleting teams."""
+
+import json
+from contextlib import nullcontext
+
+from django.db import transaction
+from django.utils import timezone
+
+from catalog.core.problems import errors_in
+from catalog.core.teams import CheckedTeam, Source
+from catalog.core.versions import rank
+from catalog.refusals import invalid
+from catalog.teams.impact import breaking_nothing, require_unneeded
+from catalog.teams.models import Need, Team, TeamVersion
+from catalog.teams.queries import TAG_MARK, history_of
+from catalog.teams.releases import Release
+from hub.access.actors import Access
+from hub.audit import actions as audit
+from hub.audit.models import Deed
+from hub.common.errors import ConflictError, ForbiddenError, NotFoundError
+from hub.orgs.models import Org
+
+
+def publish_team(access: Access, release: Release, *, changelog: str = "") -> TeamVersion:
+    if errors_in(release.problems):
+        raise invalid("invalid_team", release.problems)
+    with transaction.atomic():
+        teams = Team.objects.select_for_update()
+        team, _ = teams.get_or_create(org=access.org, name=release.source.ref.name)
+        # Numbered again under the lock, so that two bumps at once get two numbers.
+        source = Release.of(access.org, release.source, release.bump).source
+        require_unused(access.org, source)
+        version = TeamVersion(team=team, changelog=changelog, published_by=access.actor.label)
+        store_version(version, source, release.checked)
+        audit.record(access, Deed.TEAM_PUBLISH, version)
+    return version
+
+
+def require_unused(org: Org, source: Source) -> None:
+    ref = source.ref
+    used = TeamVersion.objects.filter(team__org=org, team__name=ref.name, version=ref.version)
+    for withdrawn_at in used.values_list("withdrawn_at", flat=True):
+        state = (
+            "was withdrawn, and its number stays used" if withdrawn_at else "is already published"
+        )
+        raise ConflictError(f"`{ref}` {state}. Raise the version.", field="version")
+
+
+def require_removable(team: Team) -> None:
+    if team.is_builtin:
+        raise ForbiddenError(f"`{team}` is built in, and cannot be withdrawn or deleted.")
+
+
+@transaction.atomic
+def withdraw_version(access: Access, version: TeamVersion, *, force: bool = False) -> None:
+    """Its files go and its number stays used. Past runs keep their own plan."""
+    team = version.team
+    require_removable(team)
+    team.lock()
+    with nullcontext() if force else breaking_nothing(access.org, str(team), version):
+        standing = team.versions.filter(id=version.id, withdrawn_at=None)
+        if not standing.update(withdrawn_at=timezone.now(), files_json="{}"):
+            raise NotFoundError(f"`{version}` is no longer published.")
+        version.needs.all().delete()
+        _elect_latest(team)
+    audit.record(access, Deed.TEAM_WITHDRAW, version)
+
+
+@transaction.atomic
+def delete_team(access: Access, team: Team, *, force: bool = False) -> None:
+    """With every version, which frees their numbers."""
+    require_removable(team)
+    if not Team.objects.select_for_update().filter(id=team.id).exists():
+        raise NotFoundError(f"`{team}` is no longer there.")
+    if not force:
+        require_unneeded(access.org, str(team), team)
+    audit.record(access, Deed.TEAM_DELETE, team)
+    team.versions.only("id").delete()
+    team.delete()
+
+
+def store_version(version: TeamVersion, source: Source, checked: CheckedTeam) -> None:
+    """Call it in a transaction that holds the team's row."""
+    about = checked.team
+    version.version = source.ref.version or ""
+    version.rank = rank(version.version)
+    version.files_json = json.dumps(source.bundle.files, ensure_ascii=False)
+    version.description, version.tags = about.description, list(about.tags)
+    version.phase_count = len(about.by_name)
+    tags = "".join(f"{TAG_MARK}{tag}" for tag in about.tags)
+    version.search_text = f"{version.team}\n{about.description}{tags}\n".casefold()
+    version.save()
+    agents = {(ref.key, ref.version) for ref in checked.agent_needs}
+    teams = {(str(ref.unpinned), ref.version) for ref in source.team_refs}
+    Need.objects.bulk_create(
+        Need(org=version.team.org, version=version, name=name, pin=pin or "")
+        for name, pin in agents | teams
+    )
+    _elect_latest(version.team)
+
+
+def _elect_latest(team: Team) -> None:
+    team.latest, team.updated_at = history_of(team).first(), timezone.now()
+    team.save(update_fields=["latest", "updated_at"])

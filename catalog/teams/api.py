@@ -1,0 +1,224 @@
+"""`teams/…`, and the org's schema of a team.yml."""
+
+from base64 import b64decode, b64encode
+from typing import Any
+from uuid import UUID
+
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from catalog.agents import queries as agent_queries
+from catalog.core.builtins import BUILTIN_SCOPE
+from catalog.core.teams import Bundle, BundleError, Source, TeamRef
+from catalog.core.teams.diff import compare_bundles
+from catalog.core.teams.schema import team_schema
+from catalog.refusals import invalid, within_limits
+from catalog.teams import actions, queries, serializers
+from catalog.teams.lookups import check_in
+from catalog.teams.models import TeamVersion
+from catalog.teams.releases import Release, name_draft
+from catalog.teams.serializers import describe
+from hub.access.actors import Access
+from hub.access.permissions import Permission
+from hub.api.endpoints import BEARER_OR_BROWSER, Call, actor_of, endpoint, route
+from hub.api.schema import failures
+from hub.api.serializers import flag
+from hub.common.errors import ForbiddenError, InvalidError
+from hub.common.paging import paginate
+from hub.orgs.models import Org
+
+
+@endpoint(serializers.TeamSubmission, serializers.PublishedTeam())
+def publish(call: Call) -> dict[str, Any]:
+    """Publish a version of a team
+
+    A version never changes, so a number that has been used is refused with 409.
+    """
+    try:
+        draft = _draft(call)
+    except BundleError as error:
+        raise invalid("invalid_team", [error.problem]) from None
+    if draft.ref.scope == BUILTIN_SCOPE:
+        raise ForbiddenError(f"`@{BUILTIN_SCOPE}` holds only the built-in teams.")
+    permission, slug = Permission.PUBLISH_TEAMS, draft.ref.scope or None
+    org_id = call.body.get("org_id")
+    access = call.actor.enter(permission, org_id=org_id, slug=None if org_id else slug)
+    release = _release(call, access.org, draft)
+    impact = {"breaks": release.breaks}
+    version = actions.publish_team(access, release, **call.pick("changelog"))
+    return {
+        "id": version.team.id,
+        "name": version.team.name,
+        "scope": version.team.scope,
+        "status": "published",
+        "version": version.version,
+        "version_id": version.id,
+        "problems": release.problems,
+        "impact": impact,
+    }
+
+
+@endpoint(serializers.TeamSubmission, serializers.TeamVerdict())
+def validate(call: Call) -> dict[str, Any]:
+    """Check a team, and store nothing"""
+    try:
+        draft = _draft(call)
+    except BundleError as error:
+        return {"valid": False, "problems": [error.problem], "impact": {"breaks": []}}
+    release = _release(call, _enter(call, Permission.READ, draft.ref.scope).org, draft)
+    checked = release.checked
+    return {
+        "valid": checked.valid,
+        "problems": checked.problems,
+        "impact": {"breaks": release.breaks},
+    }
+
+
+@endpoint(serializers.TeamFilter, serializers.TeamList())
+def get(call: Call) -> dict[str, Any]:
+    """List the org's and the built-in teams"""
+    scope = _scope(call)
+    org = _enter(call, Permission.READ, scope).org
+    page = paginate(queries.teams_of(org, scope=scope, **call.pick("query", "tag")), **call.paging)
+    return {
+        "teams": [describe(team, team.latest, team.latest) for team in page.items if team.latest],
+        **{name: getattr(page, name) for name in ("total", "limit", "offset", "next_cursor")},
+    }
+
+
+@endpoint(serializers.WhichVersion, serializers.TeamDetails())
+def get_by_id(call: Call) -> dict[str, Any]:
+    """Get one version of a team, by default the latest"""
+    access, version = _version(call, Permission.READ)
+    history, bundle = list(queries.history_of(version.team)), version.source.bundle
+    checked = check_in(access.org, version.source)
+    return {
+        **describe(version.team, version, history[0] if history else version),
+        "version": version.version,
+        "version_id": version.id,
+        "versions": history,
+        "workflow": checked.workflow,
+        "inputs": checked.definition.get("inputs") or [],
+        "run_inputs": checked.inputs,
+        "roles": [{"name": name, "content_md": text} for name, text in bundle.roles.items()],
+        "readme": bundle.readme,
+        "raw_manifest": bundle.manifest,
+        "problems": checked.problems,
+    }
+
+
+@endpoint(serializers.WhichTeam, serializers.TeamHistory())
+def get_versions(call: Call) -> dict[str, Any]:
+    """List a team's versions"""
+    _, latest = _version(call, Permission.READ)
+    team = latest.team
+    history = queries.history_of(team)
+    return {"name": team.name, "scope": team.scope, "version": latest.version, "versions": history}
+
+
+@endpoint(serializers.WhichVersion, serializers.TeamDownload())
+def download(call: Call) -> dict[str, Any]:
+    """Get a version's files as a zip"""
+    _, version = _version(call, Permission.READ)
+    return {
+        "filename": version.filename,
+        "data_base64": b64encode(version.source.bundle.to_zip()).decode(),
+        "version": version.version,
+        "version_id": version.id,
+    }
+
+
+@endpoint(serializers.TeamVersionPair, serializers.TeamDiff())
+def diff(call: Call) -> dict[str, Any]:
+    """Compare the files of two versions"""
+    access, ref = _team(call, Permission.READ)
+    old, new = (
+        queries.get_version(access.org, ref, call.body[end])
+        for end in ("from_version", "to_version")
+    )
+    return {"files": compare_bundles(old.source.bundle, new.source.bundle)}
+
+
+@endpoint(serializers.Withdrawal, serializers.Withdrawn())
+def delete_version(call: Call) -> dict[str, Any]:
+    """Withdraw a version
+
+    Its number stays used. If another team needs it, that is 409 unless `force` is set.
+    """
+    access, version = _version(call, Permission.PUBLISH_TEAMS)
+    actions.withdraw_version(access, version, force=call.body["force"])
+    return {"withdrawn": True, "version": version.version}
+
+
+@endpoint(serializers.TeamDeletion, flag("deleted"))
+def delete(call: Call) -> dict[str, bool]:
+    """Delete a team with all its versions
+
+    If another team needs it, that is 409 unless `force` is set.
+    """
+    access, ref = _team(call, Permission.PUBLISH_TEAMS)
+    actions.delete_team(access, queries.get_team(access.org, ref), force=call.body["force"])
+    return {"deleted": True}
+
+
+@extend_schema(responses={200: {"type": "object"}, **failures()}, tags=["teams"])
+@route("GET", BEARER_OR_BROWSER)
+def schema(request: Request, slug: str) -> Response:
+    """Get the JSON Schema of a team.yml with this org's agents, for editors"""
+    org = actor_of(request).enter(Permission.READ, slug=slug).org
+    latest = agent_queries.versions_of(org, latest_only=True)
+    return Response(team_schema([version.spec for version in latest]))
+
+
+def _draft(call: Call) -> Source:
+    if len(call.pick("files", "data_base64")) != 1:
+        raise InvalidError("Send the bundle as either `files` or `data_base64`.", field="files")
+    with within_limits():
+        if "files" in call.body:
+            bundle = Bundle.from_files(call.body["files"])
+        else:
+            bundle = Bundle.from_zip(_decoded(call.body["data_base64"]))
+    return name_draft(bundle, **call.pick("name", "scope", "version"))
+
+
+def _decoded(text: str) -> bytes:
+    try:
+        return b64decode("".join(text.split()), validate=True)
+    except ValueError:
+        raise InvalidError("`data_base64` is not base64.", field="data_base64") from None
+
+
+def _release(call: Call, org: Org, draft: Source) -> Release:
+    return Release.of(org, draft, "" if call.body.get("version") else call.body.get("bump", ""))
+
+
+def _scope(call: Call) -> str:
+    named = TeamRef.parse(call.body.get("name", ""))
+    return named.scope if named else str(call.body.get("scope", "")).removeprefix("@")
+
+
+def _enter(call: Call, permission: Permission, scope: str) -> Access:
+    """For someone in several orgs, a scope says which."""
+    is_open = not call.pick("org_id", "team_id") and len(call.actor.accesses) > 1
+    if is_open and scope not in ("", BUILTIN_SCOPE):
+        return call.actor.enter(permission, slug=scope)
+    return call.enter(permission)
+
+
+def _team(call: Call, permission: Permission) -> tuple[Access, TeamRef | UUID]:
+    scope = _scope(call)
+    access = _enter(call, permission, scope)
+    if "team_id" in call.body:
+        return access, call.body["team_id"]
+    if "name" not in call.body:
+        raise InvalidError("Say which team, by `team_id` or `name`.", field="name")
+    name = call.body["name"]
+    return access, queries.ref_of(
+        access.org, f"@{scope}/{name}" if scope and name[0] != "@" else name
+    )
+
+
+def _version(call: Call, permission: Permission) -> tuple[Access, TeamVersion]:
+    access, ref = _team(call, permission)
+    return access, queries.get_version(access.org, ref, call.body.get("version"))

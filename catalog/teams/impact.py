@@ -1,0 +1,143 @@
+"""Which teams a change to the catalog would break."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from django.db.models import Q
+
+from catalog.agents.queries import find_version
+from catalog.core.limits import MAX_TEAM_NESTING
+from catalog.core.problems import Problem
+from catalog.core.spec import AgentSpec
+from catalog.core.teams import CheckedTeam, Lookup, Source, check_team
+from catalog.core.versions import rank
+from catalog.core.wording import listing
+from catalog.teams.lookups import lookup_for
+from catalog.teams.models import Need, TeamVersion
+from catalog.teams.queries import versions_of
+from hub.common.errors import ConflictError
+from hub.orgs.models import Org
+
+
+@dataclass(frozen=True)
+class Break:
+    """A team's latest version passes today, and would have these problems."""
+
+    version: TeamVersion
+    problems: list[Problem]
+    texts: dict[str, str]  # of the files that they are in
+
+    def as_dict(self) -> dict[str, object]:
+        problems = [problem.as_dict() for problem in self.problems]
+        return {**_named(self.version), "problems": problems}
+
+
+def broken_by_agent(org: Org, spec: AgentSpec) -> list[Break]:
+    """If this version were registered."""
+    latest = find_version(org, spec.name)
+    shadows = latest is not None and latest.agent.is_builtin
+    is_latest = latest is None or shadows or rank(spec.version) >= latest.rank
+
+    def registered(lookup: Lookup) -> Lookup:
+        if shadows:
+            others = {ref: each for ref, each in lookup.agents.items() if ref.key != spec.key}
+            lookup = replace(lookup, agents=others)
+        return lookup.with_agent(spec, as_latest=is_latest)
+
+    pins = None if shadows else [spec.version, *([""] if is_latest else [])]
+    return _breaks(org, teams_needing(org, spec.key, pins), registered)
+
+
+def broken_by_team(org: Org, source: Source) -> list[Break]:
+    """If this version were published."""
+    parents = teams_needing(org, str(source.ref.unpinned), ["", source.ref.version or ""])
+    return _breaks(org, parents, lambda lookup: lookup.with_team(source), source)
+
+
+def teams_needing(org: Org, name: str, pins: Collection[str] | None = None) -> list[TeamVersion]:
+    """The org's latest versions that name this agent or team, themselves or in a nested team.
+
+    `pins` narrows it to those versions of it, where an empty one stands for no pin.
+    """
+    needs = Need.objects.filter(Q(org=org) | Q(org=None))
+    level = needs.filter(name=name) if pins is None else needs.filter(name=name, pin__in=pins)
+    seen: set[TeamVersion] = set()
+    for _ in range(MAX_TEAM_NESTING + 1):
+        users = (
+            set(versions_of(org).filter(id__in=level.values("version")).defer("files_json")) - seen
+        )
+        if not users:
+            break
+        seen |= users
+        known_as = defaultdict[str, set[str]](set)
+        for user in users:
+            known_as[str(user.team)] |= {user.version, ""} if user.is_latest else {user.version}
+        named = needs.filter(name__in=known_as)
+        level = needs.filter(id__in=[need.id for need in named if need.pin in known_as[need.name]])
+    latest = [each.id for each in seen if each.is_latest and str(each.team) != name]
+    return list(versions_of(org).filter(id__in=latest, team__org=org).order_by("team__name"))
+
+
+def require_unneeded(org: Org, name: str, what: object, code: str | None = None) -> None:
+    """Refuse to remove the whole of an agent or team that is needed."""
+    _refuse(teams_needing(org, name), what, code)
+
+
+@contextmanager
+def breaking_nothing(org: Org, name: str, what: object, code: str | None = None) -> Iterator[None]:
+    """Around the removal of one version, in its transaction: refuse if a team fares worse."""
+    versions = teams_needing(org, name)
+    sources = [version.source for version in versions]
+    before = lookup_for(org, *sources)
+    yield
+    after = lookup_for(org, *sources)
+    _refuse([v for v in versions if _worsening(v.source, before, after)], what, code)
+
+
+def _breaks(
+    org: Org, versions: Sequence[TeamVersion], change: Callable[[Lookup], Lookup], *also: Source
+) -> list[Break]:
+    if not versions:
+        return []
+    before = lookup_for(org, *(version.source for version in versions), *also)
+    after = change(before)
+    found = (_worsening(version.source, before, after) for version in versions)
+    return [
+        Break(version, worse.problems, worse.after.texts)
+        for version, worse in zip(versions, found, strict=True)
+        if worse and worse.passed
+    ]
+
+
+@dataclass(frozen=True)
+class _Worsening:
+    problems: list[Problem]
+    passed: bool
+    after: CheckedTeam
+
+
+def _worsening(source: Source, before: Lookup, after: Lookup) -> _Worsening | None:
+    then = check_team(source, after)
+    if not then.obstacles:  # as for most teams, which spares the second check
+        return None
+    now = check_team(source, before).obstacles
+    known = {(p.code, p.file, p.path) for p in now}
+    new = [p for p in then.obstacles if (p.code, p.file, p.path) not in known]
+    return _Worsening(new, not any(p.is_error for p in now), then) if new else None
+
+
+def _refuse(versions: Sequence[TeamVersion], what: object, code: str | None) -> None:
+    if versions:
+        teams = listing((str(version.team) for version in versions), "and")
+        raise ConflictError(
+            f"`{what}` is needed by {teams}. Publish a version without it, or use force.",
+            code=code,
+            field="force",
+            details={"teams": [_named(version) for version in versions]},
+        )
+
+
+def _named(version: TeamVersion) -> dict[str, str]:
+    return {"team": str(version.team), "version": version.version}

@@ -1,0 +1,74 @@
+"""Filling the checker's lookup from an org's catalog."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from django.db.models import F, Q
+
+from catalog.agents.models import AgentVersion
+from catalog.agents.queries import agents_of
+from catalog.core.documents import UNSTORABLE
+from catalog.core.spec import AgentSpec
+from catalog.core.teams import AgentRef, CheckedTeam, Lookup, Source, TeamRef, check_team
+from catalog.teams.queries import teams_of, versions_of
+from hub.orgs.models import Org
+
+_MOST_NAMES = 5_000  # in one query, and to choose a hint from
+
+
+def lookup_for(org: Org, *sources: Source) -> Lookup:
+    """What these teams need, in a query for each level of nesting and one for the agents.
+
+    If they name something that is missing, two more queries fetch the names for the hints.
+    """
+    lookup = Lookup.gather(sources, partial(_find_agents, org), partial(_find_teams, org))
+    if not _lacks_something(lookup, [*sources, *lookup.teams.values()]):
+        return lookup
+    agents = agents_of(org).values_list("name", flat=True)[:_MOST_NAMES]
+    return replace(lookup, other_names=[*agents, *map(str, teams_of(org)[:_MOST_NAMES])])
+
+
+def check_in(org: Org, source: Source) -> CheckedTeam:
+    """The check at publish, against today's catalog."""
+    return check_team(source, lookup_for(org, source))
+
+
+def _lacks_something(lookup: Lookup, sources: Sequence[Source]) -> bool:
+    return any(
+        phase.agent not in lookup.agents or (phase.team and phase.team not in lookup.teams)
+        for source in sources
+        for phase in source.outline.by_name.values()
+    )
+
+
+def _find_agents(org: Org, refs: set[AgentRef]) -> dict[AgentRef, AgentSpec]:
+    keys = {ref.key for ref in refs}
+    agents = agents_of(org).filter(Q(key__in=keys) if len(keys) <= _MOST_NAMES else Q())
+    versions = AgentVersion.objects.filter(agent__in=agents.values("id")).filter(
+        Q(agent__latest=F("id")) | Q(version__in=_pins(refs))
+    )
+    return {
+        ref: row.spec
+        for row in versions.select_related("agent").defer("search_text", "agent__search_text")
+        for ref in (AgentRef(row.agent.name, row.version), AgentRef(row.agent.name))
+        if ref in refs and (ref.version or row.is_latest)
+    }
+
+
+def _find_teams(org: Org, refs: set[TeamRef]) -> dict[TeamRef, Source]:
+    versions = versions_of(org).filter(
+        Q(team__latest=F("id")) | Q(version__in=_pins(refs)),
+        team__name__in={ref.name for ref in refs},
+    )
+    return {
+        ref: row.source
+        for row in versions
+        for ref in (row.ref, row.ref.unpinned)
+        if ref in refs and (ref.version or row.is_latest)
+    }
+
+
+def _pins(refs: set[AgentRef] | set[TeamRef]) -> set[str]:
+    # A draft's pin may hold what no database can be asked for, and no version does.
+    return {ref.version for ref in refs if ref.version and not UNSTORABLE.search(ref.version)}
