@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -52,11 +53,18 @@ class Org:
     slug: str
 
 
+@dataclass(frozen=True, slots=True)
+class Realm:
+    id: str
+    slug: str
+
+
 class Hub:
     def __init__(self, address: str, token: str | None = None) -> None:
         if token is not None and not _TOKEN.fullmatch(token):
             raise CliqError("That is not a token.", "A token is one word, such as `cliq_tok_…`.")
         self.address = address
+        self.timeout: float = TIMEOUT_SECONDS
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
 
     @property
@@ -66,9 +74,12 @@ class Hub:
     def agent_page(self, org: Org, name: str) -> str:
         return f"{self.address}/orgs/{org.slug}/agents/{name}/"
 
+    def orgs(self) -> dict[str, Org]:
+        return {org["slug"]: Org(org["id"], org["slug"]) for org in self.call("orgs/get")["orgs"]}
+
     def org(self, slug: str | None) -> Org:
         """The caller's org with this slug, or else the only one."""
-        orgs = {org["slug"]: Org(org["id"], org["slug"]) for org in self.call("orgs/get")["orgs"]}
+        orgs = self.orgs()
         if not orgs:
             raise CliqError("You are in no org.", "Ask an admin of one to invite you.")
         if slug is None:
@@ -78,6 +89,23 @@ class Hub:
         if slug not in orgs:
             raise CliqError(f"You are in no org named {quote(slug)}.", suggest(slug, orgs))
         return orgs[slug]
+
+    def realm(self, org: Org, slug: str | None) -> Realm:
+        """The org's realm with this slug, or else its default one."""
+        others = []
+        for realm in self.walk("realms/get", org_id=org.id):
+            if realm["is_default"] if slug is None else realm["slug"] == slug:
+                return Realm(realm["id"], realm["slug"])
+            others.append(realm["slug"])
+        raise CliqError(f"{org.slug} has no realm {quote(slug)}.", suggest(slug, others))
+
+    def walk(self, route: str, **body: Any) -> Iterator[Any]:
+        """The items of every page."""
+        page = self.call(route, **body)
+        yield from page["items"]
+        while cursor := page.get("next_cursor"):
+            page = self.call(route, cursor=cursor, **body)
+            yield from page["items"]
 
     def call(self, route: str, **body: Any) -> Any:
         return self.send(route, **body).data
@@ -105,9 +133,10 @@ class Hub:
     def _post(self, route: str, body: dict[str, Any]) -> "httpx.Response":
         import httpx  # slow to import, and most commands never need it
 
+        url = f"{self.address}/v1/{route}"
         try:
             # Our own dump escapes a lone surrogate from the command line; httpx's would raise.
-            return self._http.post(f"{self.address}/v1/{route}", content=json.dumps(body))
+            return self._http.post(url, content=json.dumps(body), timeout=self.timeout)
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise CliqError(
                 f"Cannot reach the Hub at {self.address}: {str(error).rstrip('.')}.",
@@ -119,4 +148,4 @@ class Hub:
         import httpx
 
         headers = {"Content-Type": "application/json", **self._headers}
-        return httpx.Client(headers=headers, timeout=TIMEOUT_SECONDS)
+        return httpx.Client(headers=headers)

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 Part = str | tuple[str, str]  # text, or text and its style
 
-_SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
+SEVERITY_STYLES = {"error": "bold red", "warning": "bold yellow"}
 _UNWRAPPED = 10_000  # a pipe has no width, and a row cut in two would defeat grep
 
 
@@ -27,11 +27,11 @@ def say(*parts: Part, err: bool = False) -> None:
 
 
 def warn(message: str) -> None:
-    say(("warning: ", _SEVERITY_STYLES["warning"]), message, err=True)
+    say(("warning: ", SEVERITY_STYLES["warning"]), message, err=True)
 
 
 def fail(message: str, hint: str | None = None) -> None:
-    say(("error: ", _SEVERITY_STYLES["error"]), message, err=True)
+    say(("error: ", SEVERITY_STYLES["error"]), message, err=True)
     if hint:
         say(("  fix: ", "cyan"), hint, err=True)
 
@@ -61,7 +61,7 @@ def show_problems(problems: Iterable[Problem], source: str, *, err: bool = False
 
     lines = normalise(source).split("\n")
     for problem in problems:
-        style = _SEVERITY_STYLES.get(problem.severity, "")
+        style = SEVERITY_STYLES.get(problem.severity, "")
         place, severity = (f"{problem.place}: ", "bold"), (f"{problem.severity}: ", style)
         say(place, severity, problem.message, (f" [{problem.code}]", "dim"), err=err)
         if excerpt := Excerpt.of(problem, lines):

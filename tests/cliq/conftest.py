@@ -1,7 +1,11 @@
 import json
+import os
+import pty
+import select
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,6 +44,41 @@ class Machine:
 
     def json(self, *args, **options):
         return json.loads(self.run(*args, "--json", **options).stdout)
+
+    def converse(self, *args, answers):
+        """Run on a terminal, answering each prompt in turn. Gives all that the screen showed."""
+        terminal, device = pty.openpty()
+        process = subprocess.Popen(
+            [sys.executable, "-m", "cliq", *args],
+            cwd=self.folder,
+            env=self.environment(),
+            start_new_session=True,
+            **dict.fromkeys(["stdin", "stdout", "stderr"], device),
+        )
+        os.close(device)
+        screen, waiting = b"", list(answers.items())
+        try:
+            with suppress(OSError):  # how Linux says that the other end has closed
+                while select.select([terminal], [], [], 60)[0] and (more := os.read(terminal, 999)):
+                    screen += more
+                    if waiting and screen.endswith(waiting[0][0].encode()):
+                        os.write(terminal, f"{waiting.pop(0)[1]}\n".encode())
+        finally:
+            process.kill()
+            process.wait()
+            os.close(terminal)
+        assert not waiting, screen
+        return screen.decode()
+
+    @property
+    def settings(self):
+        file = self.home / "settings.json"
+        return json.loads(file.read_text()) if file.exists() else {}
+
+    @settings.setter
+    def settings(self, content):
+        self.write("home/settings.json", content)
+        (self.home / "settings.json").chmod(0o600)
 
     def write(self, path, content):
         file = self.folder / path

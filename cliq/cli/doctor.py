@@ -1,5 +1,0 @@
-"""`cliq doctor`."""
-
-import typer
-
-app = typer.Typer()

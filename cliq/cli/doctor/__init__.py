@@ -1,0 +1,28 @@
+"""`cliq doctor`: the command and its options."""
+
+from typing import Annotated
+
+import typer
+
+from cliq.cli.options import AsJson, OrgSlug
+
+app = typer.Typer()
+
+
+@app.command()
+def doctor(
+    agents: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="AGENT...", help="Check only these, even an unused built-in."),
+    ] = None,
+    realm: Annotated[
+        str | None,
+        typer.Option(metavar="SLUG", help="Count this realm's values, not the default realm's."),
+    ] = None,
+    org: OrgSlug = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check that this machine can run its agents, and say how to fix what it lacks."""
+    from cliq.cli.doctor import examination, findings
+
+    findings.report(list(examination.examine(agents or [], org, realm)), as_json=as_json)

@@ -1,0 +1,113 @@
+"""What one agent needs, and this machine or the Hub lacks."""
+
+import os
+import shlex
+import shutil
+from collections.abc import Iterator, Mapping
+from importlib.metadata import version
+
+from semver import Version
+
+from catalog.core.secrecy import PLACEHOLDER
+from catalog.core.settings.resolution import Layer, Resolution, Source
+from catalog.core.settings.servers import SERVERS_KEY
+from catalog.core.spec import AgentSpec
+from catalog.core.wording import quote
+from cliq import settings
+from cliq.agents_path import LocalAgent
+from cliq.cli.doctor.findings import Finding
+from cliq.errors import CliqError
+
+_FLAGS = {Source.ORG: " --on-hub", Source.REALM: " --realm REALM"}
+
+
+def unmet_needs(
+    agent: LocalAgent, now: Resolution, own: Layer, holders: Mapping[str, str]
+) -> Iterator[Finding]:
+    """`own` are the machine's values, and `holders` say where on the Hub a key has one."""
+    yield from _check_manifest(agent)
+    yield from _check_cliq_version(agent.spec)
+    yield from _check_missing_values(now)
+    yield from _check_local_values(now, own, holders)
+    yield from _check_servers(now, own)
+    for binary in agent.spec.binaries:
+        if not shutil.which(binary):
+            fix = "Install it, or add its folder to PATH."
+            yield Finding("error", "binary", f"{quote(binary)} is not on the PATH.", fix)
+    for name in agent.spec.env:
+        if name not in os.environ:
+            fix = "Export it in the shell that starts cliq or cliqd."
+            yield Finding("error", "env", f"The variable {quote(name)} is not set.", fix)
+
+
+def _check_manifest(agent: LocalAgent) -> Iterator[Finding]:
+    manifest, entry = agent.manifest, agent.spec.entry
+    for problem in manifest.problems:
+        yield Finding("warning", "manifest", f"{problem.place}: {problem.message}", problem.hint)
+    if not manifest.is_builtin and not os.path.exists(manifest.path.parent / entry):  # noqa: PTH110
+        message = f"Its entry {quote(entry)} is not in {manifest.path.parent}."
+        yield Finding("warning", "manifest", message, "Build the agent, or correct `entry`.")
+
+
+def _check_cliq_version(spec: AgentSpec) -> Iterator[Finding]:
+    if not spec.min_cliq_version:
+        return
+    wanted, installed = spec.min_cliq_version, version("cliq-hub")
+    try:
+        least = Version.parse(wanted.lstrip(">=v "), optional_minor_and_patch=True)
+    except ValueError:
+        message = f"`min_cliq_version` is {quote(wanted)}, which is no version."
+        yield Finding("warning", "version", message, "Write it like `1.2.0`.")
+    else:
+        if least > installed:
+            message = f"It needs cliq {least} or newer, and this is {installed}."
+            yield Finding("error", "version", message, "Upgrade the `cliq-hub` package.")
+
+
+def _check_missing_values(now: Resolution) -> Iterator[Finding]:
+    for entry in now.entries.values():
+        command = _settings_command("set", now.spec, entry.key)
+        if entry.is_unreadable and entry.setting:
+            message = f"The Hub cannot decrypt {quote(entry.key)}."
+            fix = f"Enter it again: `{command}{_flags(entry.source)}`."
+            yield Finding("error", "settings", message, fix)
+        elif entry.is_required and entry.text is None:
+            fix = f"Run `{command}`; with --on-hub it is set for the whole org."
+            yield Finding("error", "settings", f"{quote(entry.key)} is required, and not set.", fix)
+
+
+def _check_local_values(
+    now: Resolution, own: Layer, holders: Mapping[str, str]
+) -> Iterator[Finding]:
+    for key in own:
+        unset = f"`{_settings_command('unset', now.spec, key)}`"
+        if key in holders:
+            message = f"In runs from the Hub, {holders[key]} overrides the local {quote(key)}."
+            yield Finding("warning", "settings", message, f"If local runs need none, run {unset}.")
+        elif now.entries[key].setting is None:
+            fix = " ".join(filter(None, [now.suggest(key), f"To remove it, run {unset}."]))
+            yield Finding("warning", "settings", f"{quote(key)} is set, but not declared.", fix)
+
+
+def _check_servers(now: Resolution, own: Layer) -> Iterator[Finding]:
+    try:
+        settings.require_legible_servers(now.spec, own)
+    except CliqError as error:
+        yield Finding("error", "mcp", error.message, error.hint)
+    for name, connection in now.servers.items():
+        command = connection.get("command")
+        if command and not PLACEHOLDER.search(command) and not shutil.which(command):
+            message = f"The MCP server {quote(name)} needs {quote(command)} on the PATH."
+            yield Finding("error", "binary", message, "Install it, or disable the server.")
+    for name in now.orphaned_servers:
+        words = shlex.join([now.spec.name, name]) + _flags(now.entries[SERVERS_KEY].source)
+        message = f"This version does not allow the MCP server {quote(name)}."
+        yield Finding("warning", "mcp", message, f"Run `cliq mcp disable {words}`.")
+
+
+def _settings_command(verb: str, spec: AgentSpec, key: str) -> str:
+    return f"cliq settings {verb} {shlex.quote(settings.full_key(spec.name, key))}"
+
+
+def _flags(source: Source | None) -> str:
+    return _FLAGS.get(source, "") if source else ""

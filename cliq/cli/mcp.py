@@ -1,5 +1,0 @@
-"""`cliq mcp`."""
-
-import typer
-
-app = typer.Typer()

@@ -1,0 +1,73 @@
+"""`cliq mcp`: the commands and their options."""
+
+from typing import Annotated
+
+import typer
+
+from cliq.cli.options import AsJson, OnHub, OnlyAgent, OrgSlug, RealmSlug
+
+app = typer.Typer(no_args_is_help=True, help="Choose agents' MCP servers, here or on the Hub.")
+
+Agent = Annotated[str, typer.Argument(metavar="AGENT", help="The agent's name.")]
+
+
+@app.command("list")
+def list_servers(
+    agent: OnlyAgent = None,
+    on_hub: OnHub = False,
+    realm: RealmSlug = None,
+    org: OrgSlug = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the enabled servers, or one agent's servers and presets."""
+    from cliq.cli.mcp import listing
+    from cliq.cli.settings import stores
+
+    listing.show_servers(stores.choose(on_hub, org, realm), agent, as_json=as_json)
+
+
+@app.command()
+def enable(
+    agent: Agent,
+    preset: Annotated[
+        str | None, typer.Argument(metavar="PRESET", help="One of the agent's presets.")
+    ] = None,
+    file: Annotated[
+        str | None,
+        typer.Option(metavar="PATH", help="Enable the servers in this JSON file; `-` is stdin."),
+    ] = None,
+    secret_stdin: Annotated[
+        bool, typer.Option("--secret-stdin", help="Read the preset's secret from standard input.")
+    ] = False,
+    on_hub: OnHub = False,
+    realm: RealmSlug = None,
+    org: OrgSlug = None,
+    as_json: AsJson = False,
+) -> None:
+    """Enable a preset, asking for its secrets, or custom servers."""
+    from cliq.cli.mcp import switching
+    from cliq.cli.settings import stores
+
+    if preset and not file:
+        store = stores.choose(on_hub, org, realm)
+        switching.enable_preset(store, agent, preset, secret_stdin=secret_stdin, as_json=as_json)
+    elif file and not preset and not secret_stdin:
+        switching.add_servers(stores.choose(on_hub, org, realm), agent, file, as_json=as_json)
+    else:
+        raise typer.BadParameter("give either a PRESET, perhaps with --secret-stdin, or --file.")
+
+
+@app.command()
+def disable(
+    agent: Agent,
+    server: Annotated[str, typer.Argument(metavar="SERVER", help="The server's name.")],
+    on_hub: OnHub = False,
+    realm: RealmSlug = None,
+    org: OrgSlug = None,
+    as_json: AsJson = False,
+) -> None:
+    """Disable a server. Its secrets are kept."""
+    from cliq.cli.mcp import switching
+    from cliq.cli.settings import stores
+
+    switching.disable_server(stores.choose(on_hub, org, realm), agent, server, as_json=as_json)

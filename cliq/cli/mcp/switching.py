@@ -1,0 +1,111 @@
+"""`cliq mcp enable` and `disable`."""
+
+import sys
+from collections.abc import Collection
+from dataclasses import asdict
+
+from catalog.core.secrecy import MASK, MCP_SECRET_PREFIX, placeholders_in
+from catalog.core.settings.pasting import read_servers
+from catalog.core.settings.resolution import Resolution
+from catalog.core.spec import AgentSpec, McpSupport, Preset
+from catalog.core.wording import quote, suggest
+from cliq import files, settings
+from cliq.cli import output
+from cliq.cli.mcp.listing import report_overridden_servers, servers_of
+from cliq.cli.settings import entering
+from cliq.cli.settings.stores import Store
+from cliq.errors import CliqError
+
+
+def enable_preset(
+    store: Store, agent: str, name: str, *, secret_stdin: bool, as_json: bool
+) -> None:
+    spec = store.spec(agent)
+    presets = _support(spec).presets
+    if name not in presets:
+        raise CliqError(f"{quote(spec.name)} has no preset {quote(name)}.", suggest(name, presets))
+    secrets = {}
+    if secret_stdin:
+        secrets = _piped_secret(presets[name])
+    elif sys.stdin.isatty():
+        secrets = _ask_for_secrets(store.resolve(spec), name)
+    store.enable_preset(spec, name, secrets)
+    _report_enabled(store, spec, [name], as_json=as_json)
+
+
+def add_servers(store: Store, agent: str, file: str, *, as_json: bool) -> None:
+    spec = store.spec(agent)
+    support = _support(spec)
+    if file == "-":
+        text = files.read_stream(sys.stdin.buffer, "Standard input")
+    else:
+        text = files.read_text(files.expand(file))
+    for problem in store.add_servers(spec, text):
+        output.warn(problem.message)
+    _report_enabled(store, spec, read_servers(text, support, {}, ()).servers, as_json=as_json)
+
+
+def disable_server(store: Store, agent: str, name: str, *, as_json: bool) -> None:
+    now = store.resolve(store.spec(agent))
+    servers = {server.name: server for server in servers_of(now)}
+    if name not in servers:
+        message = f"{quote(now.spec.name)} has no server {quote(name)} {store.where}."
+        raise CliqError(message, suggest(name, servers))
+    store.disable_server(now.spec, name)
+    if as_json:
+        output.show_json({"agent": now.spec.name, "name": name, "disabled": servers[name].enabled})
+    elif servers[name].enabled:
+        output.say("Disabled ", (name, "bold"), f" for {now.spec.name} {store.where}.")
+    else:
+        output.say((name, "bold"), f" was not enabled for {now.spec.name} {store.where}.")
+    report_overridden_servers(store, now)
+
+
+def _support(spec: AgentSpec) -> McpSupport:
+    if spec.mcp is None:
+        raise CliqError(f"{quote(spec.name)} does not support MCP.")
+    return spec.mcp
+
+
+def _secret_names(preset: Preset) -> list[str]:
+    return list(dict.fromkeys(placeholders_in(preset.connection)))
+
+
+def _piped_secret(preset: Preset) -> dict[str, str]:
+    names = _secret_names(preset)
+    if len(names) != 1:
+        message = f"{quote(preset.name)} takes {len(names)} secrets, and --secret-stdin gives one."
+        raise CliqError(message, "Leave it out, and you are told how to set any that is missing.")
+    text = entering.piped()
+    if text.strip() in ("", MASK):
+        raise CliqError(f"Standard input holds no value for {names[0]}.")
+    return {names[0]: text}
+
+
+def _ask_for_secrets(now: Resolution, preset: str) -> dict[str, str]:
+    """Those that have no value yet. A blank answer leaves one for later."""
+    secrets = {}
+    for name in _secret_names(_support(now.spec).presets[preset]):
+        entry = now.entries[MCP_SECRET_PREFIX + name]
+        if entry.text is None and (setting := entry.setting):
+            if about := " ".join(filter(None, [setting.description, setting.help_url])):
+                output.say(about, err=True)
+            secrets[name] = entering.ask(name, secret=True)
+    return secrets
+
+
+def _report_enabled(
+    store: Store, spec: AgentSpec, names: Collection[str], *, as_json: bool
+) -> None:
+    now = store.resolve(spec)
+    servers = [server for server in servers_of(now) if server.name in names]
+    if as_json:
+        output.show_json([asdict(server) for server in servers])
+    for server in servers:
+        if not as_json:
+            output.say("Enabled ", (server.name, "bold"), f" for {spec.name} {store.where}.")
+        for secret in server.missing_secrets:
+            key = settings.full_key(spec.name, MCP_SECRET_PREFIX + secret)
+            command = store.command("settings", "set", key)
+            output.warn(f"{quote(server.name)} still needs {secret}. Run {command}.")
+    report_overridden_servers(store, now)

@@ -1,5 +1,0 @@
-"""`cliq settings`."""
-
-import typer
-
-app = typer.Typer()

@@ -1,0 +1,24 @@
+"""Taking a value from a prompt or a pipe."""
+
+import sys
+
+import typer
+
+from catalog.core.limits import MAX_SETTING_BYTES
+from cliq import files
+from cliq.errors import CliqError
+
+
+def ask(label: str, *, secret: bool) -> str:
+    text = str(typer.prompt(label, default="", show_default=False, hide_input=secret, err=True))
+    if text.startswith("-----BEGIN") and "-----END" not in text:
+        raise CliqError("The prompt takes one line.", "Pipe the key in: add `< key.pem`.")
+    return text.strip()
+
+
+def piped() -> str:
+    """Several lines are kept exactly. A single one loses the line end that `echo` gives it."""
+    text = files.read_stream(sys.stdin.buffer, "The value", MAX_SETTING_BYTES)
+    text = text.removeprefix("\ufeff")
+    line = text.rstrip("\r\n")
+    return text if "\n" in line else line

@@ -1,0 +1,54 @@
+"""What the Hub holds for an org's agents, in the form that the core resolves."""
+
+from typing import Any
+
+from catalog.core.secrecy import MASK, MCP_SECRET_PREFIX
+from catalog.core.settings.resolution import NOTHING, Layer, Resolution, Source, Value, resolve
+from catalog.core.spec import AgentSpec
+from cliq.client import Hub, Org, Realm
+
+
+class HubValues:
+    """One look at an org's values, and at a realm's over them. A secret's text is the mask."""
+
+    def __init__(self, hub: Hub, org: Org, realm: Realm | None) -> None:
+        self._org, self._realm = org, realm
+        replies = hub.call("agents/get_settings", org_id=org.id, realm_id=realm and realm.id)
+        self._replies = {reply["name"].lower(): reply for reply in replies}
+
+    def resolve(self, spec: AgentSpec, local: Layer = NOTHING) -> Resolution:
+        reply = self._replies.get(spec.key)
+        if reply is None:
+            return resolve(spec, local=local)
+        offered = (each["key"] for each in reply["settings"]["optional"])
+        return resolve(
+            spec,
+            realm=_layer(reply, Source.REALM),
+            org=_layer(reply, Source.ORG),
+            local=local,
+            secrets_in_use=[
+                key.removeprefix(MCP_SECRET_PREFIX)
+                for key in offered
+                if key.startswith(MCP_SECRET_PREFIX)
+            ],
+        )
+
+    def holders(self, spec: AgentSpec) -> dict[str, str]:
+        """For each key that has a value, the org or realm that it comes from."""
+        return {
+            key: level_name(self._org, self._realm if entry.source is Source.REALM else None)
+            for key, entry in self.resolve(spec).entries.items()
+            if entry.is_stored
+        }
+
+
+def level_name(org: Org, realm: Realm | None) -> str:
+    return f"the realm {org.slug}/{realm.slug}" if realm else f"the org {org.slug}"
+
+
+def _layer(reply: dict[str, Any], source: Source) -> Layer:
+    return {
+        key: Value(None if key in reply["unreadable"] else text, secret=text == MASK)
+        for key, text in reply["values"].items()
+        if reply["source"][key] == source
+    }

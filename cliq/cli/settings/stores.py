@@ -1,0 +1,213 @@
+"""The two places that hold settings: this machine, and an org or realm on the Hub."""
+
+import shlex
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+import typer
+
+from catalog.core.formats import load_spec
+from catalog.core.problems import Problem
+from catalog.core.secrecy import MCP_SECRET_PREFIX
+from catalog.core.settings.changes import Changes
+from catalog.core.settings.resolution import Resolution, Source
+from catalog.core.spec import AgentSpec
+from catalog.core.wording import nearest, quote
+from cliq import settings
+from cliq.agents_path import AgentsPath
+from cliq.cli import output
+from cliq.cli.agent.lookup import not_found
+from cliq.cli.settings.hub_values import HubValues, level_name
+from cliq.client import Hub, Org, Realm, RefusedError
+from cliq.credentials import NotLoggedInError, current_hub
+from cliq.errors import CliqError
+from cliq.settings import LocalSettings
+
+_ASIDE_SECONDS = 3  # a local command must not wait long for a Hub that it does not need
+
+
+class Store(ABC):
+    source: Source  # of the values that are its own
+    where: str
+    flags: tuple[str, ...] = ()
+
+    @abstractmethod
+    def names(self) -> Collection[str]:
+        """Of its agents, in lower case."""
+
+    @abstractmethod
+    def specs(self) -> list[AgentSpec]: ...
+
+    @abstractmethod
+    def spec(self, name: str) -> AgentSpec: ...
+
+    @abstractmethod
+    def resolve(self, spec: AgentSpec) -> Resolution: ...
+
+    @abstractmethod
+    def update(self, spec: AgentSpec, values: Mapping[str, str], clear: list[str]) -> None: ...
+
+    @abstractmethod
+    def enable_preset(self, spec: AgentSpec, name: str, secrets: Mapping[str, str]) -> None: ...
+
+    @abstractmethod
+    def add_servers(self, spec: AgentSpec, text: str) -> list[Problem]:
+        """Returns the warnings."""
+
+    @abstractmethod
+    def disable_server(self, spec: AgentSpec, name: str) -> None: ...
+
+    def overrides(self, spec: AgentSpec) -> Mapping[str, str]:
+        """The keys for which another place has a stronger value, each with that place."""
+        return {}
+
+    def locate(self, key: str) -> tuple[Resolution, str]:
+        """The agent that `agents.<name>.<key>` is for, and its own name for the key."""
+        found = [
+            (self.resolve(self.spec(name)), rest)
+            for name, rest in settings.readings(key, self.names())
+        ]
+        if found:
+            return next(((now, rest) for now, rest in found if rest in now.entries), found[0])
+        match key.split("."):
+            case ["agents", name, _, *_]:
+                self.spec(name)  # says why there is no such agent
+        prefixed = f"agents.{key}"
+        meant = prefixed if settings.readings(prefixed, self.names()) else None
+        meant = meant or nearest(key, [settings.AGENTS_PATH])
+        hint = f"Did you mean {quote(meant)}?" if meant else "Write `agents.<name>.<key>`."
+        raise CliqError(f"{quote(key)} is not a setting.", hint)
+
+    def command(self, *words: str) -> str:
+        """A command that addresses this store, to be quoted in a hint."""
+        return f"`{shlex.join(['cliq', *words, *self.flags])}`"
+
+
+class Machine(Store):
+    source = Source.LOCAL
+    where = "on this machine"
+
+    @cached_property
+    def _path(self) -> AgentsPath:
+        return AgentsPath.configured(output.warn)
+
+    def names(self) -> Collection[str]:
+        return self._path.names
+
+    def specs(self) -> list[AgentSpec]:
+        return [agent.spec for agent in self._path.resolve_all()]
+
+    def spec(self, name: str) -> AgentSpec:
+        if agent := self._path.resolve(name):
+            return agent.spec
+        raise not_found(name, self._path)
+
+    def resolve(self, spec: AgentSpec) -> Resolution:
+        return LocalSettings(self.names()).resolve(spec)
+
+    def update(self, spec: AgentSpec, values: Mapping[str, str], clear: list[str]) -> None:
+        with settings.changing(spec, self.names()) as changes:
+            changes.update(values, clear)
+
+    def enable_preset(self, spec: AgentSpec, name: str, secrets: Mapping[str, str]) -> None:
+        with self._changing_servers(spec) as changes:
+            changes.enable_preset(name)
+            changes.update({MCP_SECRET_PREFIX + key: text for key, text in secrets.items()})
+
+    def add_servers(self, spec: AgentSpec, text: str) -> list[Problem]:
+        with self._changing_servers(spec) as changes:
+            changes.add_servers(text)
+        return changes.problems
+
+    def disable_server(self, spec: AgentSpec, name: str) -> None:
+        with self._changing_servers(spec) as changes:
+            changes.disable_server(name)
+
+    def overrides(self, spec: AgentSpec) -> Mapping[str, str]:
+        return {key: at for org in self._on_hub for key, at in org.holders(spec).items()}
+
+    @contextmanager
+    def _changing_servers(self, spec: AgentSpec) -> Iterator[Changes]:
+        with settings.changing(spec, self.names()) as changes:
+            settings.require_legible_servers(spec, changes.own)
+            yield changes
+
+    @cached_property
+    def _on_hub(self) -> list[HubValues]:
+        """The values in the default realm of each of the person's orgs."""
+        try:
+            hub = current_hub()
+            hub.timeout = _ASIDE_SECONDS
+            return [HubValues(hub, org, hub.realm(org, None)) for org in hub.orgs().values()]
+        except NotLoggedInError:
+            pass
+        except CliqError as error:
+            output.warn(f"Could not ask the Hub what it overrides. {error.message}")
+        return []
+
+
+class HubLevel(Store):
+    def __init__(self, hub: Hub, org: Org, realm: Realm | None, flags: tuple[str, ...]) -> None:
+        self._hub, self._org, self._realm = hub, org, realm
+        self.source = Source.REALM if realm else Source.ORG
+        self.where = f"in {level_name(org, realm)}"
+        self.flags = flags
+        self._values: HubValues | None = None
+        agents = hub.call("agents/get", org_id=org.id, latest_only=True)
+        self._agents = {agent["name"].lower(): agent for agent in agents}
+
+    def names(self) -> Collection[str]:
+        return self._agents
+
+    def specs(self) -> list[AgentSpec]:
+        return [self.spec(name) for name in self._agents]
+
+    def spec(self, name: str) -> AgentSpec:
+        if agent := self._agents.get(name.lower()):
+            return load_spec(agent["manifest"], agent["format"])
+        match = nearest(name, self._agents)
+        hint = f"Did you mean {quote(match)}?" if match else "Run `cliq agent register` first."
+        raise CliqError(f"{quote(name)} is not registered in {self._org.slug}.", hint)
+
+    def resolve(self, spec: AgentSpec) -> Resolution:
+        self._values = self._values or HubValues(self._hub, self._org, self._realm)
+        return self._values.resolve(spec)
+
+    def update(self, spec: AgentSpec, values: Mapping[str, str], clear: list[str]) -> None:
+        self._change("update_settings", spec, settings={"values": values, "clear": clear})
+
+    def enable_preset(self, spec: AgentSpec, name: str, secrets: Mapping[str, str]) -> None:
+        self._change("enable_mcp_preset", spec, server=name, secrets=secrets)
+
+    def add_servers(self, spec: AgentSpec, text: str) -> list[Problem]:
+        reply = self._change("add_mcp_servers", spec, servers=text)
+        return [Problem.from_dict(problem) for problem in reply["problems"]]
+
+    def disable_server(self, spec: AgentSpec, name: str) -> None:
+        self._change("disable_mcp_server", spec, server=name)
+
+    def _change(self, verb: str, spec: AgentSpec, **body: Any) -> Any:
+        self._values = None
+        level = {"org_id": self._org.id, "realm_id": self._realm and self._realm.id}
+        try:
+            return self._hub.call(f"agents/{verb}", name=spec.name, **level, **body)
+        except RefusedError as error:
+            raise settings.refusal(error.problems) if error.problems else error from None
+
+
+def choose(on_hub: bool, org_slug: str | None, realm_slug: str | None) -> Store:
+    named = {"--org": org_slug, "--realm": realm_slug}
+    if "" in named.values():  # an unset variable in a script must not come to mean another place
+        raise typer.BadParameter(
+            "it is empty.", param_hint="--org" if org_slug == "" else "--realm"
+        )
+    flags = tuple(word for flag, slug in named.items() if slug for word in (flag, slug))
+    if not on_hub and not flags:
+        return Machine()
+    hub = current_hub()
+    org = hub.org(org_slug)
+    realm = hub.realm(org, realm_slug) if realm_slug else None
+    return HubLevel(hub, org, realm, flags or ("--on-hub",))

@@ -1,0 +1,74 @@
+"""`cliq settings set` and `unset`."""
+
+import os
+import sys
+from dataclasses import asdict
+
+from catalog.core.documents import UNSTORABLE
+from catalog.core.secrecy import MASK
+from catalog.core.settings.resolution import Source
+from catalog.core.wording import quote
+from cliq import files, settings
+from cliq.cli import output
+from cliq.cli.settings import entering
+from cliq.cli.settings.reading import Row, is_agents_path, report_override, row_for, undeclared
+from cliq.cli.settings.stores import Machine, Store
+from cliq.errors import CliqError
+
+
+def set_value(store: Store, key: str, text: str | None, *, as_json: bool) -> None:
+    if is_agents_path(store, key):
+        settings.put(key, _anchored(_given(store, key, text, secret=False)))
+        row = Row.of_agents_path()
+    else:
+        now, own_key = store.locate(key)
+        entry = now.entries.get(own_key)
+        if entry is None or entry.setting is None:
+            raise undeclared(now, own_key)
+        store.update(now.spec, {own_key: _given(store, key, text, secret=entry.secret)}, [])
+        now = store.resolve(now.spec)
+        row = Row.of(store, now, now.entries[own_key])
+    if as_json:
+        output.show_json(asdict(row))
+    else:
+        output.say("Set ", (row.key, "bold"), f" {store.where}.")
+    report_override(store, row.key, row.overridden_by)
+
+
+def unset_value(store: Store, key: str, *, as_json: bool) -> None:
+    # By its exact spelling first, which works even for an agent that is gone or broken.
+    removed = isinstance(store, Machine) and settings.remove(key)
+    inherited = False
+    if not removed and not is_agents_path(store, key):
+        source = row_for(store, key).source
+        removed, inherited = source is store.source, source is Source.ORG
+        if removed:
+            now, own_key = store.locate(key)
+            store.update(now.spec, {}, [own_key])
+    if as_json:
+        output.show_json({"key": key, "removed": removed})
+    elif removed:
+        output.say("Unset ", (key, "bold"), f" {store.where}.")
+    else:
+        remark = " It has the org's value." if inherited else ""
+        output.say((key, "bold"), f" was not set {store.where}.{remark}")
+
+
+def _given(store: Store, key: str, text: str | None, *, secret: bool) -> str:
+    if text is None:
+        text = entering.ask(key, secret=secret) if sys.stdin.isatty() else entering.piped()
+    if text.strip() in ("", MASK):
+        hint = f"To remove it, run {store.command('settings', 'unset', key)}."
+        raise CliqError(f"No value was given for {quote(key)}, so it stays as it is.", hint)
+    if UNSTORABLE.search(text):
+        raise CliqError("The value holds a character that is no text.", "Give it as UTF-8.")
+    return text
+
+
+def _anchored(agents_path: str) -> str:
+    """A relative folder would mean another one wherever cliq is run next."""
+    folders = [files.expand(part).absolute() for part in agents_path.split(os.pathsep) if part]
+    for folder in folders:
+        if not folder.is_dir():
+            output.warn(f"{folder} is not a folder.")
+    return os.pathsep.join(map(str, folders))

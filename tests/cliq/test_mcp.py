@@ -1,0 +1,89 @@
+"""`cliq mcp`, on this machine and on the Hub."""
+
+import json
+
+import pytest
+
+from catalog.settings.queries import StoredValues
+from tests.support.manifests import manifest, register
+from tests.support.settings import BROWSER, DOCS, FORGE, with_mcp
+
+SERVERS, TOKEN = "agents.tally.mcp.servers", "agents.tally.mcp.secrets.FORGE_TOKEN"
+PASTE = {"mcpServers": {"docs": {**DOCS, "headers": {"X-Key": "canary"}, "timeout": 5}}}
+MOVED = {"docs": {**DOCS, "headers": {"X-Key": "${DOCS_X_KEY}"}}}
+
+
+@pytest.fixture(autouse=True)
+def tally(cliq):
+    cliq.add_agent("home/agents/tally", **with_mcp())
+
+
+def servers(cliq):
+    return json.loads(cliq.settings[SERVERS])
+
+
+def test_a_preset_says_which_secret_it_needs_and_keeps_it_when_disabled(cliq):
+    assert f"`cliq settings set {TOKEN}`" in cliq.run("mcp", "enable", "tally", "forge").stderr
+    listed = cliq.json("mcp", "list", "tally")
+    assert [(row["name"], row["enabled"], row["missing_secrets"]) for row in listed] == [
+        ("forge", True, ["FORGE_TOKEN"]),
+        ("browser", False, []),
+    ]
+    cliq.settings = {**cliq.settings, TOKEN: "canary"}
+    cliq.run("mcp", "disable", "tally", "forge")
+    assert (servers(cliq), cliq.settings[TOKEN]) == ({}, "canary")
+
+
+def test_a_terminal_is_asked_for_the_secret(cliq):
+    cliq.settings = {SERVERS: {"browser": BROWSER}}
+    screen = cliq.converse("mcp", "enable", "tally", "forge", answers={"FORGE_TOKEN: ": "canary"})
+    assert "A forge token" in screen
+    assert "canary" not in screen
+    assert servers(cliq) == {"browser": BROWSER, "forge": FORGE}
+    assert cliq.settings[TOKEN] == {"secret": "canary"}
+
+
+def test_a_file_of_servers_has_its_credentials_moved(cliq):
+    cliq.write("mcp.json", PASTE)
+    result = cliq.run("mcp", "enable", "tally", "--file", "mcp.json")
+    assert result.stdout == "Enabled docs for tally on this machine.\n"
+    assert "`timeout` is not a field" in result.stderr
+    assert servers(cliq) == MOVED
+    assert cliq.settings["agents.tally.mcp.secrets.DOCS_X_KEY"] == {"secret": "canary"}
+
+
+def test_a_mistyped_name_gets_the_nearest(cliq):
+    for verb in ("enable", "disable"):
+        assert "Did you mean `forge`?" in cliq.run("mcp", verb, "tally", "froge", exits=1).stderr
+
+
+def test_servers_that_cannot_be_read_are_not_overwritten(cliq):
+    cliq.settings = {SERVERS: PASTE}
+    assert "cannot be read" in cliq.run("mcp", "enable", "tally", "browser", exits=1).stderr
+    assert cliq.settings == {SERVERS: PASTE}
+
+
+def test_servers_are_switched_on_the_hub_for_the_org_and_for_a_realm(cliq, hub, cast):
+    def on_hub(realm=None):
+        layer = StoredValues(cast.org).layer("tally", realm)
+        texts = {key: value.text for key, value in layer.items()}
+        return json.loads(texts.pop("mcp.servers")), list(texts.values())
+
+    cliq.env["CLIQ_TOKEN"] = cast.admin.token
+    register(cast.admin, manifest(**with_mcp()))
+    cliq.run("mcp", "enable", "tally", "forge", "--secret-stdin", "--on-hub", stdin="t\n")
+    in_realm = ("--realm", "default")
+    added = cliq.json("mcp", "enable", "tally", "--file", "-", *in_realm, stdin=json.dumps(PASTE))
+    assert [(row["name"], row["source"]) for row in added] == [("docs", "realm")]
+    cliq.run("mcp", "disable", "tally", "forge", *in_realm)
+    assert (on_hub(), on_hub(cast.realm)) == (({"forge": FORGE}, ["t"]), (MOVED, ["canary"]))
+
+    faulty = '{"docs": {"url": "canary",}}'
+    refused = cliq.run("mcp", "enable", "tally", "--file", "-", *in_realm, stdin=faulty, exits=1)
+    assert refused.stderr == (
+        "error: Line 1: JSON allows no trailing comma.\n  fix: Remove the comma.\n"
+    )
+    cliq.settings = {SERVERS: {"browser": BROWSER}}
+    listed = cliq.run("mcp", "list")
+    assert listed.stdout.splitlines()[1].split() == ["tally", "browser", "stdio", "enabled"]
+    assert "the realm acme/default overrides" in listed.stderr
