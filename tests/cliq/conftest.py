@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.manifests import manifest_text
+from tests.support.manifests import ROOT, manifest_text
 
 
 @dataclass
@@ -102,7 +102,7 @@ def dead_address():
 def cliq(tmp_path, dead_address):
     """A machine with no Hub, not even the default one."""
     env = {"HOME": str(tmp_path), "CLIQ_HOME": str(tmp_path / "home"), "LC_ALL": "C.UTF-8"}
-    return Machine(tmp_path, {**env, "CLIQ_API_URL": dead_address})
+    return Machine(tmp_path, {**env, "PYTHONPATH": str(ROOT), "CLIQ_API_URL": dead_address})
 
 
 @pytest.fixture

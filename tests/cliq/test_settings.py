@@ -61,7 +61,9 @@ def test_the_prompt_hides_a_secret_and_refuses_the_first_line_of_a_key(cliq):
     "words", [[f"{TOKEN}=canary"], [TOKEN, "--canary"], [TOKEN, "a", "canary"]]
 )
 def test_bad_usage_does_not_repeat_the_value(cliq, words):
-    assert "canary" not in cliq.run("settings", "set", *words, exits=2).stderr
+    complaint = cliq.run("settings", "set", *words, exits=2).stderr
+    assert "Usage: cliq settings set" in complaint
+    assert "canary" not in complaint
 
 
 @pytest.mark.parametrize(
