@@ -272,3 +272,9 @@ LOGGING = {
         "django.request": {"level": "ERROR"},  # a refusal is the caller's business
     },
 }
+
+# Installing blueprints from git
+
+GIT_HOSTS = [host.strip().lower() for host in env.list("HUB_GIT_HOSTS", default=[]) if host.strip()]
+GIT_SECONDS = env.int("HUB_GIT_SECONDS", 30)
+GIT_MEGABYTES = env.int("HUB_GIT_MEGABYTES", 50)
