@@ -77,7 +77,11 @@ def payload_of(
         "action": fields.get("action"),
         "sources": fields.get("sources") or [],
         "targets": fields.get("target_entries") or [],
-        "credentials": {entry.key: entry.text for entry in entries if entry.secret},
+        "credentials": {
+            key: entry.text
+            for key, entry in resolution.entries.items()
+            if entry.secret and (key in settings or entry.is_required)  # or an enabled server's
+        },
     }
 
 

@@ -45,6 +45,7 @@ class BaseContext:
     requirement: str
     role: str
     settings: dict[str, str]
+    credentials: dict[str, str]
     inputs: Json
     phase_inputs: Json
     config: Any
@@ -146,4 +147,3 @@ class ConnectorContext(StandardContext):
     action: str | None
     sources: list[Json]
     targets: list[Json]
-    credentials: dict[str, str]

@@ -28,7 +28,7 @@ class Daemon {
     const body = JSON.stringify(message, plain);
     const reply = this.#queue.then(() => this.#post(verb, body));
     // A person may take days to answer, and other calls must not wait for that.
-    if (verb !== 'ask') this.#queue = reply.catch(() => {});
+    if (verb !== 'ask') this.#queue = reply.catch((error) => console.error(error.message));
     return reply;
   }
 

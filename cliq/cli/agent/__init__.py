@@ -6,7 +6,7 @@ import typer
 
 from cliq.cli.options import AsJson, OnHub, OrgSlug
 
-app = typer.Typer(no_args_is_help=True, help="List, check and register agents.")
+app = typer.Typer(no_args_is_help=True, help="Create, list, check and register agents.")
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The agent's name.")]
 Target = Annotated[
@@ -17,6 +17,22 @@ Target = Annotated[
 
 def _version_option(purpose: str) -> object:
     return typer.Option("--agent-version", metavar="VERSION", help=purpose)
+
+
+@app.command()
+def init(
+    name: Name,
+    node: Annotated[bool, typer.Option("--node", help="Write it for Node, not Python.")] = False,
+    directory: Annotated[
+        str | None,
+        typer.Option("--dir", metavar="PATH", help="Create it here, not in ~/.cliqrc/agents."),
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Create an agent that runs, to make your own from."""
+    from cliq.cli.agent import scaffolding
+
+    scaffolding.init(name, directory, node=node, as_json=as_json)
 
 
 @app.command("list")

@@ -136,7 +136,8 @@ def test_an_agent_gets_its_settings_and_servers_and_no_hub_token(bench, monkeypa
     text = (bench.workspace / "got").read_text()
     payload, env = json.loads(text)
     assert payload["settings"] == {"api_key": "hub", "region": "eu", "model": "small", "depth": "3"}
-    assert (payload["model"], payload["credentials"]) == ("small", {"api_key": "hub"})
+    assert payload["model"] == "small"
+    assert payload["credentials"] == {"api_key": "hub", "mcp.secrets.KEY": '"k'}
     assert payload["phase_inputs"] == {"depth": 3, "tone": "dry", "topic": "owls"}
     assert payload["mcp_servers"]["docs"]["headers"] == {"Authorization": 'Bearer "k'}
     assert payload["mcp_servers"]["local"]["args"] == ['--key="k']

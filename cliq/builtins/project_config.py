@@ -1,0 +1,75 @@
+"""Adding MCP servers to a CLI's file in the workspace, for as long as phases need them there."""
+
+import fcntl
+import json
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from cliq.sdk import AgentError
+
+_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+
+
+@contextmanager
+def servers_added(file: Path, servers: dict[str, Any]) -> Iterator[None]:
+    """Phases that run side by side share the file, and the last to end puts the original back.
+
+    The original waits on disk beside it (empty if there was none), so a crash cannot lose it.
+    """
+    if not servers:
+        yield
+        return
+    folder, original = file.parent, file.with_name(f"{file.name}.before-cliq")
+    with _locked(folder.parent):
+        config = _read(original if original.exists() else file)
+        config["mcpServers"] = config.get("mcpServers", {}) | servers
+        folder.mkdir(exist_ok=True)
+        if not original.exists():
+            file.touch()
+            file.rename(original)
+        draft = file.with_name(f"{file.name}.draft")
+        draft.write_text(json.dumps(config, indent=2))
+        draft.replace(file)
+        users = os.open(folder, os.O_RDONLY)
+        fcntl.flock(users, fcntl.LOCK_SH)
+    try:
+        yield
+    finally:
+        with _locked(folder.parent):
+            with suppress(BlockingIOError, FileNotFoundError):
+                fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                _restore(file, original)
+            os.close(users)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _read(file: Path) -> dict[str, Any]:
+    try:
+        text = file.read_text("utf-8-sig") if file.exists() else ""
+        config = json.loads(_STRING_OR_COMMENT.sub(r"\1", text).strip() or "{}")
+    except ValueError as error:
+        raise AgentError("bad_config", f"{file} is not valid JSON: {error}.") from None
+    if not isinstance(config, dict) or not isinstance(config.get("mcpServers", {}), dict):
+        raise AgentError("bad_config", f"{file} and its `mcpServers` must be JSON objects.")
+    return config
+
+
+def _restore(file: Path, original: Path) -> None:
+    original.replace(file)
+    if not file.stat().st_size:
+        file.unlink()
+        with suppress(OSError):  # it holds other files
+            file.parent.rmdir()

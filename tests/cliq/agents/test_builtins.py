@@ -1,0 +1,127 @@
+"""The built-ins that need no model, and the example agent."""
+
+import json
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from catalog.core.builtins import builtin_manifests
+from catalog.core.builtins.runnable import RUNNABLE_BUILTINS
+from cliq.agents_path import AgentsPath
+from cliq.invocation import Command, Output, ReviewRequest, Verdict
+from tests.support.manifests import EXAMPLES
+
+GOOD, BAD = Command(["true"]), Command(["echo red; exit 2"], name="tests")
+GRAVE = Command(["false"], escalate_on_fail=True)
+
+
+class Mirror(BaseHTTPRequestHandler):
+    """Replies with what it was sent. `/to/URL` redirects, and `/gone` is a 404."""
+
+    def do_GET(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+        moved = self.path.startswith("/to/")
+        self.send_response(307 if moved else 404 if self.path == "/gone" else 200)
+        if moved:
+            self.send_header("Location", self.path.removeprefix("/to/") or self.path)
+        self.end_headers()
+        self.wfile.write(json.dumps([self.command, self.headers["X-Key"], body]).encode())
+
+    do_POST = do_PUT = do_GET
+
+
+@pytest.fixture(scope="module")
+def sites():
+    servers = [HTTPServer(("127.0.0.1", 0), Mirror) for _ in range(2)]
+    for server in servers:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+    yield [f"http://127.0.0.1:{server.server_port}" for server in servers]
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+def test_the_path_tells_the_builtins_that_run_from_the_catalog_entries():
+    agents = AgentsPath([], pytest.fail).resolve_all()
+    assert {agent.spec.name for agent in agents if agent.is_runnable} == RUNNABLE_BUILTINS
+    assert builtin_manifests().keys() > RUNNABLE_BUILTINS
+
+
+@pytest.mark.parametrize(
+    ("commands", "targets", "verdict"),
+    [
+        ([GOOD, GOOD], ["a"], Verdict("PASS", "Every check passed.")),
+        ([BAD, GOOD], ["a", "b"], Verdict("ROUTE", "`tests` exited with code 2.\nred", "a")),
+        ([BAD], [], Verdict("ESCALATE", "`tests` exited with code 2.\nred")),
+        ([GOOD, GRAVE], ["a"], Verdict("ESCALATE", "`false` exited with code 1.")),
+    ],
+)
+def test_auto_gate_follows_its_commands(bench, commands, targets, verdict):
+    assert bench.run("auto-gate", is_gate=True, commands=commands, route_targets=targets) == verdict
+
+
+def test_hug_publishes_the_files_and_asks_for_a_review(bench):
+    (bench.workspace / "docs").mkdir()
+    (bench.workspace / "docs/plan.md").write_text("The plan")
+    (bench.workspace / "json.py").write_text("raise SystemExit('from the workspace')")
+    (bench.folder / "private.md").write_text("Not for review")
+    (bench.workspace / "link.md").symlink_to(bench.folder / "private.md")
+    group = {"policy": "any", "channels": ["ada"]}
+    review = {"reviewers": [group], "timeout": "30", "message": "Ship?"}
+    fields = {"review": review | {"artifacts": ["**/*.md", "*.pdf"]}, "role": "Mind the dates."}
+    assert bench.run("hug", is_gate=True, fields=fields, commands=[BAD]) == ReviewRequest(
+        "Ship?\n\nMind the dates.\n\n- tests: failed", (group,), 30
+    )
+    assert bench.artifacts == {"docs/plan.md": b"The plan"}
+    assert "No file matches `*.pdf`" in bench.logged
+    assert "`link.md` is outside the workspace" in bench.logged
+
+
+def test_curl_keeps_replies_sends_files_and_tells_no_other_site_its_headers(bench, sites):
+    here, there = sites
+    (bench.workspace / "report").write_text("all well")
+    key = {"headers": {"X-Key": 7}}
+    sources = [
+        {"name": "in/got", "url": f"{here}/to/{here}/", **key},
+        {"name": "posted", "url": here, "body": {"a": 1}},
+        {"name": "moved", "url": f"{here}/to/{there}/", **key},
+    ]
+    targets = [{"name": "sent", "url": here, "file": "report", "method": "put"}]
+    result = bench.run("curl", fields={"sources": sources, "target_entries": targets})
+    assert [json.loads((bench.workspace / each["name"]).read_text()) for each in sources] == [
+        ["GET", "7", ""],
+        ["POST", None, '{"a": 1}'],
+        ["GET", None, ""],
+    ]
+    assert result.text.endswith('### sent\n["PUT", null, "all well"]')
+    assert result.data[0] == {"name": "in/got", "status": 200, "size": 16}
+
+
+@pytest.mark.parametrize(
+    ("name", "url", "reason"),
+    [
+        ("a", "{site}/gone", "HTTP 404"),
+        ("a", "{site}/to/", "redirected more than 10 times"),
+        ("a", "{dead}", "refused"),
+        ("a", "file://{folder}/agents", "protocol"),
+        ("../a", "{site}", "outside the workspace"),
+    ],
+)
+def test_curl_says_why_a_request_failed(bench, sites, dead_address, name, url, reason):
+    url = url.format(site=sites[0], dead=dead_address, folder=bench.folder)
+    result = bench.run("curl", fields={"sources": [{"name": name, "url": url}]})
+    assert (result.code, reason in result.message) == ("request_failed", True)
+    assert not list(bench.workspace.iterdir())
+
+
+def test_the_link_checker_example_finds_broken_links(bench, sites, monkeypatch):
+    monkeypatch.setenv("CLIQ_AGENTS_PATH", str(EXAMPLES / "agents"))
+    text = f"[a](a.md#top) `[b](code)`\n[c](lost.md) [d]({sites[0]}/) [e]({sites[0]}/gone)"
+    (bench.workspace / "a.md").write_text(text)
+    assert bench.run("link-checker", fields={"paths": ["*.md"], "allowed_failures": 1}) == Output(
+        "Links checked: 2. Broken: 1.", [{"file": "a.md", "line": 2, "link": "lost.md"}]
+    )
+    assert bench.artifacts == {"broken-links.txt": b"a.md:2: lost.md\n"}
+    result = bench.run("link-checker", fields={"paths": ["*.md"], "external": True})
+    assert (result.code, result.message) == ("broken_links", "Links checked: 4. Broken: 2.")

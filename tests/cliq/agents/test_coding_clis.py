@@ -1,0 +1,214 @@
+"""The coding CLIs, played by a stand-in that records how it was called."""
+
+import asyncio
+import json
+import re
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from cliq.builtins.project_config import servers_added
+from cliq.invocation import Command, Output, Verdict, invoke
+from cliq.sdk import AgentError
+
+STAND_IN = f"""#!{sys.executable}
+import glob, json, os, sys, time
+files = {{name: open(name).read() for name in glob.glob(".*/*.json")}}
+seen = {{"args": sys.argv[1:], "env": {{**os.environ}}, "prompt": sys.stdin.read(), "files": files}}
+json.dump(seen, open("../seen", "w"))
+print("Starting up\\n" + open("../says").read(), flush=True)
+time.sleep(int(os.environ.get("LINGER", 0)))
+"""
+TOKEN = "s3cr3t-'$token\""
+SERVERS = {
+    "docs": {"url": "https://docs.example.com/mcp", "headers": {"Authorization": "Bearer ${KEY}"}},
+    "local": {"command": "printenv", "args": ["NOTES"], "env": {"NOTES": "${KEY}"}},
+}
+SETTINGS = {"api_key": "s3cr3t-api", "mcp.servers": json.dumps(SERVERS), "mcp.secrets.KEY": TOKEN}
+BINARIES = {"claude-code": "claude", "codex": "codex", "gemini": "gemini", "cursor": "agent"}
+
+
+def events(agent, answer):
+    message = {"type": "assistant", "message": {"content": [{"type": "text", "text": answer}]}}
+    result = {"type": "result", "subtype": "success", "result": answer}
+    usage = {"input_tokens": 12, "output_tokens": 5}
+    piece = {"type": "message", "role": "assistant"}
+    return {
+        "claude-code": [message, result | {"usage": usage}],
+        "cursor": [message, result | {"usage": {"inputTokens": 12, "outputTokens": 5}}],
+        "codex": [
+            {"type": "item.completed", "item": {"type": "agent_message", "text": answer}},
+            {"type": "turn.completed", "usage": usage},
+        ],
+        "gemini": [
+            piece | {"content": "Let me look."},
+            {"type": "tool_use", "tool_name": "read_file"},
+            *(piece | {"content": part} for part in (answer[:2], answer[2:])),
+            {"type": "result", "status": "success", "stats": usage},
+        ],
+    }[agent]
+
+
+@pytest.fixture
+def says(bench, monkeypatch):
+    """Makes the stand-ins the only programs on the PATH, and sets what they print."""
+    (bench.folder / "bin").mkdir()
+    for name in BINARIES.values():
+        (bench.folder / "bin" / name).write_text(STAND_IN)
+        (bench.folder / "bin" / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(bench.folder / "bin"))
+    return lambda said: (bench.folder / "says").write_text("\n".join(map(json.dumps, said)))
+
+
+def seen_by(bench):
+    return json.loads((bench.folder / "seen").read_text())
+
+
+def claude_servers(seen):
+    [config] = [arg.partition("=")[2] for arg in seen["args"] if arg.startswith("--mcp-config=")]
+    servers = expand(config, r"\$\{(\w+)\}", seen["env"])
+    assert [each["type"] for each in servers.values()] == ["http", "stdio"]
+    return servers["docs"]["url"], servers["docs"]["headers"], servers["local"]["env"]["NOTES"]
+
+
+def gemini_servers(seen):
+    env = {name: text.replace(r"\$", "$") for name, text in seen["env"].items()}
+    assert r"\$token" in seen["env"]["CLIQ_MCP_SECRET_1"]
+    servers = expand(seen["files"][".gemini/settings.json"], r"\$\{(\w+)\}", env)
+    return servers["docs"]["httpUrl"], servers["docs"]["headers"], servers["local"]["env"]["NOTES"]
+
+
+def cursor_servers(seen):
+    assert "--approve-mcps" in seen["args"]
+    servers = expand(seen["files"][".cursor/mcp.json"], r"\$\{env:(\w+)\}", seen["env"])
+    return servers["docs"]["url"], servers["docs"]["headers"], servers["local"]["env"]["NOTES"]
+
+
+def codex_servers(seen):
+    overrides = "\n".join(arg for arg in seen["args"] if arg.startswith("mcp_servers."))
+    docs, local = tomllib.loads(overrides)["mcp_servers"].values()
+    headers = {name: seen["env"][variable] for name, variable in docs["env_http_headers"].items()}
+    env = {name: seen["env"][name] for name in local["env_vars"]}
+    printed = subprocess.check_output([local["command"], *local["args"]], env=env, text=True)
+    return docs["url"], headers, printed.strip()
+
+
+def expand(config, reference, env):
+    text = re.sub(reference, lambda name: json.dumps(env[name[1]])[1:-1], config)
+    return json.loads(text)["mcpServers"]
+
+
+@pytest.mark.parametrize(
+    ("agent", "key_variable", "writing", "servers_in"),
+    [
+        ("claude-code", "ANTHROPIC_API_KEY", "--permission-mode=acceptEdits", claude_servers),
+        ("codex", "CODEX_API_KEY", "--sandbox=workspace-write", codex_servers),
+        ("gemini", "GEMINI_API_KEY", "--approval-mode=yolo", gemini_servers),
+        ("cursor", "CURSOR_API_KEY", "--force", cursor_servers),
+    ],
+)
+def test_a_worker_gets_its_prompt_model_and_servers(
+    bench, says, agent, key_variable, writing, servers_in
+):
+    says(events(agent, "Done."))
+    outcome = bench.outcome(
+        agent,
+        fields={"role": "Build it", "temperature": 0.2},
+        upstream={"plan": Output("x" * 300_000)},
+        hub_settings=SETTINGS | {"model": "large"},
+    )
+    seen = seen_by(bench)
+    assert outcome.result == Output("Done.")
+    assert (outcome.usage.tokens_in, outcome.usage.tokens_out) == (12, 5)
+    assert seen["prompt"].startswith(
+        "# Your role\nBuild it\n\n# Results of earlier phases\n## plan"
+    )
+    assert {"--model=large", writing} <= set(seen["args"])
+    assert seen["env"][key_variable] == "s3cr3t-api"
+    assert servers_in(seen) == (SERVERS["docs"]["url"], {"Authorization": f"Bearer {TOKEN}"}, TOKEN)
+    assert "s3cr3t" not in json.dumps([seen["args"], seen["files"]])
+    assert not list(bench.workspace.iterdir())
+    assert "`temperature`, so it is ignored.\nStarting up\n" in bench.logged
+    assert bench.logged.endswith("[info] Done.\n")
+
+
+@pytest.mark.parametrize(
+    ("agent", "read_only"),
+    [
+        ("claude-code", "--permission-mode=dontAsk"),
+        ("codex", "--sandbox=read-only"),
+        ("gemini", "--approval-mode=default"),
+        ("cursor", "--mode=ask"),
+    ],
+)
+def test_a_gate_sees_the_checks_changes_nothing_and_gives_a_verdict(bench, says, agent, read_only):
+    says(events(agent, "Too slow.\nVERDICT: ROUTE build"))
+    checks = [Command(["echo 2 failed; exit 1"], name="tests")]
+    result = bench.run(agent, is_gate=True, route_targets=["plan", "build"], commands=checks)
+    assert result == Verdict("ROUTE", "Too slow.", "build")
+    seen = seen_by(bench)
+    assert read_only in seen["args"]
+    assert "## tests: failed with exit code 1\n2 failed" in seen["prompt"]
+
+
+@pytest.mark.parametrize(
+    ("agent", "event", "reason"),
+    [
+        ("claude-code", {"type": "result", "subtype": "error_max_turns"}, "error_max_turns"),
+        ("codex", {"type": "turn.failed", "error": {"message": "Quota"}}, "Quota"),
+        ("gemini", {"type": "result", "status": "error", "error": {"message": "Quota"}}, "Quota"),
+        ("cursor", {"type": "system"}, "gave no answer"),
+    ],
+)
+def test_a_cli_that_fails_fails_the_phase(bench, says, agent, event, reason):
+    says([event])
+    result = bench.run(agent, requirement="Go")
+    assert (result.code, reason in result.message) == ("cli_failed", True)
+
+
+def test_codex_is_not_given_a_secret_in_a_url(bench, says):
+    servers = json.dumps({"docs": {"url": "https://docs.example.com/?key=${KEY}"}})
+    result = bench.run("codex", requirement="Go", hub_settings=SETTINGS | {"mcp.servers": servers})
+    assert result.code == "mcp_unsupported"
+
+
+def test_cancelling_puts_the_workspaces_own_file_back(bench, says, monkeypatch):
+    says([])
+    monkeypatch.setenv("LINGER", "60")
+    file = bench.workspace / ".gemini/settings.json"
+    file.parent.mkdir()
+    own = b'\xef\xbb\xbf{ // ours\r\n"theme": "a//b", "mcpServers": {"mine": {"command": "m"}}}'
+    file.write_bytes(own)
+
+    async def cancel_when_started():
+        given = bench.invocation("gemini", requirement="Go", hub_settings=SETTINGS)
+        task = asyncio.create_task(invoke(given, bench))
+        while "Starting up" not in bench.logged and not task.done():
+            await asyncio.sleep(0.01)
+        task.cancel()
+        await asyncio.wait([task])
+
+    asyncio.run(cancel_when_started())
+    merged = json.loads(seen_by(bench)["files"][".gemini/settings.json"])
+    assert (merged["theme"], list(merged["mcpServers"])) == ("a//b", ["mine", "docs", "local"])
+    assert (list(file.parent.iterdir()), file.read_bytes()) == ([file], own)
+
+
+def test_the_file_stays_until_the_last_of_two_phases_ends(tmp_path):
+    file = tmp_path / ".cursor/mcp.json"
+    first = servers_added(file, SERVERS)
+    first.__enter__()
+    with servers_added(file, SERVERS):
+        first.__exit__(None, None, None)
+        assert json.loads(file.read_text()) == {"mcpServers": SERVERS}
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_broken_file_is_named_and_left_alone(tmp_path):
+    file = tmp_path / "mcp.json"
+    file.write_text("{,}")
+    with pytest.raises(AgentError, match="is not valid JSON"), servers_added(file, SERVERS):
+        pass
+    assert (list(tmp_path.iterdir()), file.read_text()) == ([file], "{,}")
