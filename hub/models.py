@@ -3,17 +3,24 @@
 from hub.accounts.models import OneTimeLink, User
 from hub.audit.models import AuditEvent
 from hub.invitations.models import Admission, Invitation
+from hub.notices.models import Notice
 from hub.orgs.models import Membership, Org, Realm
 from hub.tokens.models import Token
+from hub.webhooks.models import Attempt, Delivery, SigningSecret, Webhook
 
 __all__ = [
     "Admission",
+    "Attempt",
     "AuditEvent",
+    "Delivery",
     "Invitation",
     "Membership",
+    "Notice",
     "OneTimeLink",
     "Org",
     "Realm",
+    "SigningSecret",
     "Token",
     "User",
+    "Webhook",
 ]

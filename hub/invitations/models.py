@@ -42,6 +42,8 @@ class Admission(Row):
     email = models.EmailField()
 
     class Meta:
+        verbose_name = "record of who has joined"
+        verbose_name_plural = "records of who has joined"
         constraints = [
             models.UniqueConstraint(fields=["org", "user", "email"], name="admission_unique")
         ]

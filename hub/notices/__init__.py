@@ -1,0 +1,1 @@
+"""Telling an org's people what has happened, by mail."""

@@ -1,0 +1,1 @@
+"""Telling other systems what has happened, by signed HTTP requests."""

@@ -1,0 +1,86 @@
+"""One POST to a receiver: to an allowed address, within a time limit, for its status alone."""
+
+import asyncio
+import socket
+import ssl
+from base64 import b64encode
+from collections.abc import Mapping
+from contextlib import closing, suppress
+
+import httpx
+from django.views.decorators.debug import sensitive_variables
+
+from hub import __version__
+from hub.webhooks.destinations import NOT_ALLOWED, is_allowed
+
+TIMEOUT_SECONDS = 15
+_CONNECT_SECONDS = 5
+
+
+class UndeliveredError(Exception):
+    """Why there is no status. The libraries' own messages can quote the URL or the reply."""
+
+
+@sensitive_variables()
+def post(url: str, payload: str, headers: Mapping[str, str]) -> int:
+    # Async because httpx's timeouts are per read, which a trickled reply would renew for ever.
+    # Not `asyncio.run`, which would wait for a look-up that hangs.
+    with closing(asyncio.new_event_loop()) as loop:
+        posting = asyncio.wait_for(_post(httpx.URL(url), payload, headers), TIMEOUT_SECONDS)
+        try:
+            return loop.run_until_complete(posting)
+        except TimeoutError:
+            raise UndeliveredError(f"No reply came within {TIMEOUT_SECONDS} seconds.") from None
+        except socket.gaierror:
+            raise UndeliveredError("The host's name was not found.") from None
+        except (httpx.TransportError, OSError):
+            raise UndeliveredError("The connection broke, or the reply was not HTTP.") from None
+
+
+async def _post(url: httpx.URL, payload: str, headers: Mapping[str, str]) -> int:
+    host = url.raw_host.decode()
+    headers = {**_headers_for(url), **headers}
+    extensions = {"sni_hostname": host, "timeout": {"connect": _CONNECT_SECONDS}}
+    # A bare transport follows no redirect, reads no proxy variable and logs no URL.
+    async with httpx.AsyncHTTPTransport() as transport:
+        for address in await _allowed_addresses(host):
+            # To the very address that was checked, so that a second look-up cannot differ.
+            pinned = url.copy_with(host=address)
+            request = httpx.Request(
+                "POST", pinned, headers=headers, content=payload, extensions=extensions
+            )
+            with suppress(httpx.ConnectTimeout):
+                try:
+                    return (await transport.handle_async_request(request)).status_code
+                except httpx.ConnectError as error:
+                    if _is_from_tls(error):
+                        raise UndeliveredError(
+                            "TLS failed. The certificate must be valid, trusted and for this host."
+                        ) from None
+    raise UndeliveredError("The host did not accept a connection.")
+
+
+async def _allowed_addresses(host: str) -> list[str]:
+    found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    addresses = (str(socket_address[0]) for *_, socket_address in found)
+    if allowed := list(filter(is_allowed, addresses)):
+        return allowed
+    raise UndeliveredError(NOT_ALLOWED)
+
+
+def _headers_for(url: httpx.URL) -> dict[str, str]:
+    headers = {
+        "Host": url.netloc.decode(),
+        "Content-Type": "application/json",
+        "User-Agent": f"cliq-hub/{__version__}",
+    }
+    if url.userinfo:
+        credentials = b64encode(f"{url.username}:{url.password}".encode()).decode()
+        headers["Authorization"] = f"Basic {credentials}"
+    return headers
+
+
+def _is_from_tls(error: BaseException | None) -> bool:
+    while error and not isinstance(error, ssl.SSLError):
+        error = error.__cause__ or error.__context__
+    return error is not None
