@@ -12,6 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from hub import __version__
 from hub.ops.environment import mail_settings, orgs_by_domain, sso_providers
 from hub.ops.keyfiles import stored_key
+from hub.webhooks.networks import allowed_networks
 
 django_stubs_ext.monkeypatch()
 env = environ.Env()
@@ -167,18 +168,33 @@ if not REDIS_URL:
         "control_folder": str(DATA_DIR / "jobs-control"),
         "polling_interval": 0.1,
     }
+else:
+    CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 10, "socket_connect_timeout": 5}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False
-CELERY_IMPORTS = ["hub.accounts.tasks", "hub.invitations.tasks"]
+CELERY_IMPORTS = [
+    "hub.accounts.tasks",
+    "hub.invitations.tasks",
+    "hub.notices.tasks",
+    "hub.webhooks.tasks",
+]
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory, since every job is safe to repeat
+_SWEEP = {"schedule": 10, "options": {"expires": 60}}  # so that none pile up while workers are down
 CELERY_BEAT_SCHEDULE = {
     "forget-expired": {"task": "hub.accounts.tasks.forget_expired", "schedule": crontab(minute=7)},
     "forget-invitations": {
         "task": "hub.invitations.tasks.forget_expired",
         "schedule": crontab(minute=7),
     },
+    "forget-deliveries": {
+        "task": "hub.webhooks.tasks.forget_expired",
+        "schedule": crontab(minute=7),
+    },
+    "sweep-notices": {"task": "hub.notices.tasks.send_due", **_SWEEP},
+    "sweep-webhooks": {"task": "hub.webhooks.tasks.sweep", **_SWEEP},
 }
+WEBHOOK_ALLOWED_NETWORKS = allowed_networks(env.str("HUB_WEBHOOK_ALLOWED_NETWORKS", ""))
 
 # Mail
 
