@@ -6,6 +6,7 @@ import signal
 import tempfile
 from pathlib import Path
 
+from catalog.core.teams import Bundle
 from tools.local_hub import ROOT, LocalHub, Session
 
 EXAMPLES = ROOT / "examples"
@@ -14,6 +15,8 @@ EXAMPLES = ROOT / "examples"
 def fill(owner: Session) -> None:
     for path in [*EXAMPLES.glob("history/*.json"), *EXAMPLES.glob("agents/*/manifest.json")]:
         owner.data("agents/register", manifest=path.read_text("utf-8"))
+    for path in sorted(EXAMPLES.glob("teams/*/team.yml")):
+        owner.data("teams/publish", files=Bundle.from_path(path).files)
 
 
 def main() -> None:

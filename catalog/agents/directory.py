@@ -10,6 +10,7 @@ from catalog.agents.queries import agents_of, matching
 from catalog.core.formats import FORMATS
 from catalog.core.spec import AGENT_TYPES
 from catalog.settings.queries import needing_setup
+from catalog.teams.queries import current_needs, team_counts
 from hub.common.paging import Page, paginate
 from hub.orgs.models import Org, Realm
 
@@ -45,12 +46,19 @@ class Directory:
     page: Page[Agent]
     total: int
     facets: list[tuple[Facet, list[Choice]]]
+    team_counts: Mapping[str, int]  # by key
+    unready: list[str]  # the agents that teams use and that need setup
+
+    @property
+    def rows(self) -> list[tuple[Agent, int]]:
+        return [(agent, self.team_counts.get(agent.key, 0)) for agent in self.page.items]
 
 
 def browse(org: Org, realm: Realm, filters: Mapping[str, str]) -> Directory:
     """Whether an agent needs setup is judged in `realm`."""
     needs_setup = needing_setup(org, realm)
-    facets = _facets(needs_setup)
+    in_use = Q(key__in=current_needs(org).values("name"))
+    facets = _facets(needs_setup, in_use)
     found = agents_of(org).filter(matching(filters.get("q", "")))
     chosen = {f.parameter: option.condition for f in facets if (option := f.chosen(filters))}
 
@@ -72,8 +80,11 @@ def browse(org: Org, realm: Realm, filters: Mapping[str, str]) -> Directory:
     rows = found.filter(narrowed()).annotate(shelf=own_first).order_by("shelf", "key")
     rows = rows.annotate(needs_setup=Case(When(needs_setup, then=True), default=False))
     rows = rows.select_related("latest").defer("latest__manifest_json")
+    page: Page[Agent] = paginate(
+        rows.defer("search_text", "latest__search_text"), cursor=filters.get("cursor")
+    )
     return Directory(
-        paginate(rows.defer("search_text", "latest__search_text"), cursor=filters.get("cursor")),
+        page,
         counts["total"],
         [
             (
@@ -85,13 +96,16 @@ def browse(org: Org, realm: Realm, filters: Mapping[str, str]) -> Directory:
             )
             for facet in facets
         ],
+        team_counts(org, [agent.key for agent in page.items]),
+        list(agents_of(org).filter(in_use, needs_setup).values_list("name", flat=True)),
     )
 
 
-def _facets(needs_setup: Q) -> list[Facet]:
+def _facets(needs_setup: Q, in_use: Q) -> list[Facet]:
     origins = (Option("custom", "Custom", ~Q(org=None)), Option("builtin", "Built-in", Q(org=None)))
     return [
         Facet("setup", "Setup", (Option("needed", "Needs setup", needs_setup),)),
+        Facet("use", "Teams", (Option("used", "In use", in_use),)),
         Facet("origin", "Origin", origins),
         Facet("type", "Type", tuple(Option(t, t, Q(agent_type=t)) for t in AGENT_TYPES)),
         Facet("format", "Format", tuple(Option(f, f, Q(format=f)) for f in FORMATS)),

@@ -15,6 +15,7 @@ from catalog.core.diff import compare
 from catalog.core.phases.operations import operations_of
 from catalog.findings import findings
 from catalog.refusals import within_limits
+from catalog.teams.queries import team_counts
 from hub.access.permissions import Permission
 from hub.orgs.models import Org
 from hub.web.pages import POST, OrgRequest, org_page
@@ -39,6 +40,7 @@ def render_tab(
         "spec": version.spec,
         "history": list(queries.history_of(version.agent)),
         "shadows": queries.shadows_builtin(version.agent),
+        "team_count": sum(team_counts(request.access.org, [version.agent.key]).values()),
         "pin": "" if version.is_latest else "?" + urlencode({"version": version.version}),
     }
     return render(request, template, {**frame, **context})

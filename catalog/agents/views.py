@@ -13,7 +13,9 @@ from catalog.agents.forms import RegisterForm
 from catalog.agents.pages import agent_url
 from catalog.core.diff import compare
 from catalog.core.formats import CheckedManifest
+from catalog.core.wording import listing
 from catalog.findings import findings
+from catalog.teams.impact import broken_by_agent, teams_needing
 from hub.access.permissions import Permission
 from hub.orgs.queries import get_realm, realms_of
 from hub.web.forms import bind, refusals_on
@@ -49,6 +51,9 @@ def register(request: OrgRequest) -> HttpResponse:
         with refusals_on(form, name="manifest", version="force"):
             done = actions.register_agent(request.access, checked, force=form.cleaned_data["force"])
             messages.success(request, _DONE[done.outcome].format(done.version))
+            if done.breaks:
+                teams = listing((str(each.version.team) for each in done.breaks), "and")
+                messages.warning(request, f"It breaks {teams}.")
             return redirect(agent_url(request.access.org, done.version))
     return render(request, "agents/register.html", _verdict(request, form, checked))
 
@@ -66,11 +71,13 @@ def remove(request: OrgRequest, name: str) -> HttpResponse:
     agent, only = version.agent, version if wanted else None
     actions.require_removable(agent)
     if request.method == "POST":
-        actions.remove_agent(request.access, agent, only)
+        actions.remove_agent(request.access, agent, only, force="force" in request.POST)
         messages.success(request, f"Removed {only or agent}.")
         remaining = queries.find_version(org, name)
         return redirect(agent_url(org, remaining)) if remaining else redirect("agents", org.slug)
+    pins = [only.version, *([""] if only.is_latest else [])] if only else None
     context = {
+        "needed_by": teams_needing(org, agent.key, pins),
         "agent": agent,
         "only": only,
         "others": [v for v in queries.history_of(agent) if only and v != only],
@@ -97,6 +104,7 @@ def _verdict(
         "form": form,
         "spec": spec,
         "findings": findings(checked.problems, {None: form.data["manifest"]}),
+        "breaks": broken_by_agent(request.access.org, spec) if spec else [],
         "latest": latest,
         "changes": compare(latest.spec, spec) if latest and spec else [],
     }

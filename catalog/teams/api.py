@@ -5,11 +5,13 @@ from typing import Any
 from uuid import UUID
 
 from drf_spectacular.utils import extend_schema
+from rest_framework.fields import JSONField
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from catalog.agents import queries as agent_queries
 from catalog.core.builtins import BUILTIN_SCOPE
+from catalog.core.phases.shapes import Schema
 from catalog.core.teams import Bundle, BundleError, Source, TeamRef
 from catalog.core.teams.diff import compare_bundles
 from catalog.core.teams.schema import team_schema
@@ -23,7 +25,7 @@ from hub.access.actors import Access
 from hub.access.permissions import Permission
 from hub.api.endpoints import BEARER_OR_BROWSER, Call, actor_of, endpoint, route
 from hub.api.schema import failures
-from hub.api.serializers import flag
+from hub.api.serializers import OrgBody, flag
 from hub.common.errors import ForbiddenError, InvalidError
 from hub.common.paging import paginate
 from hub.orgs.models import Org
@@ -162,13 +164,21 @@ def delete(call: Call) -> dict[str, bool]:
     return {"deleted": True}
 
 
+@endpoint(OrgBody, JSONField())
+def get_schema(call: Call) -> Schema:
+    """Get the org's team.schema.json, in the usual envelope"""
+    return _schema_of(call.enter(Permission.READ).org)
+
+
 @extend_schema(responses={200: {"type": "object"}, **failures()}, tags=["teams"])
 @route("GET", BEARER_OR_BROWSER)
 def schema(request: Request, slug: str) -> Response:
     """Get the JSON Schema of a team.yml with this org's agents, for editors"""
-    org = actor_of(request).enter(Permission.READ, slug=slug).org
-    latest = agent_queries.versions_of(org, latest_only=True)
-    return Response(team_schema([version.spec for version in latest]))
+    return Response(_schema_of(actor_of(request).enter(Permission.READ, slug=slug).org))
+
+
+def _schema_of(org: Org) -> Schema:
+    return team_schema([each.spec for each in agent_queries.versions_of(org, latest_only=True)])
 
 
 def _draft(call: Call) -> Source:

@@ -14,6 +14,7 @@ from catalog.core.spec import AgentSpec
 from catalog.core.teams import CheckedTeam, Lookup, Source, check_team
 from catalog.core.versions import rank
 from catalog.core.wording import listing
+from catalog.findings import Finding, findings
 from catalog.teams.lookups import lookup_for
 from catalog.teams.models import Need, TeamVersion
 from catalog.teams.queries import versions_of
@@ -28,6 +29,10 @@ class Break:
     version: TeamVersion
     problems: list[Problem]
     texts: dict[str, str]  # of the files that they are in
+
+    @property
+    def findings(self) -> list[Finding]:
+        return findings(self.problems, self.texts)
 
     def as_dict(self) -> dict[str, object]:
         problems = [problem.as_dict() for problem in self.problems]

@@ -1,8 +1,9 @@
 """Reading the teams that an org can use: its own, and the built-in ones."""
 
+from collections.abc import Collection
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 
 from catalog.core.builtins import BUILTIN_SCOPE
 from catalog.core.teams import TeamRef
@@ -79,7 +80,13 @@ def users_of(org: Org, name: str) -> QuerySet[Need]:
     """Which of those name this agent (by its key) or team, by team."""
     needs = current_needs(org).filter(name=name).select_related("version__team__org")
     slim = needs.defer("version__files_json", "version__search_text")
-    return slim.order_by("version__team__name", "pin")
+    return slim.order_by("version__team__name", "id")
+
+
+def team_counts(org: Org, keys: Collection[str]) -> dict[str, int]:
+    """How many of those name each of these agents."""
+    needs = current_needs(org).filter(name__in=keys).values_list("name")
+    return dict(needs.annotate(Count("version", distinct=True)))
 
 
 def _in_scope(org: Org, scope: str = "", prefix: str = "") -> Q:

@@ -96,6 +96,9 @@ class CheckedTeam:
         steps = self._family.root.steps
         return {step.phase.name: step.checker.agent for step in steps if step.checker}
 
+    def finds(self, nested: TeamRef) -> bool:
+        return nested in self._family.lookup.teams
+
     @cached_property
     def agent_uses(self) -> list[AgentUse]:
         """Support phases and nested teams included; each nested team once."""

@@ -13,6 +13,9 @@ Target = Annotated[
     str,
     typer.Argument(metavar="AGENT", help="A name on the agents path, a folder or a manifest file."),
 ]
+FailOnBreak = Annotated[
+    bool, typer.Option("--fail-on-break", help="Refuse a version that would break a team.")
+]
 
 
 def _version_option(purpose: str) -> object:
@@ -64,17 +67,20 @@ def info(
 
 
 @app.command()
-def validate(target: Target, as_json: AsJson = False) -> None:
-    """Check a manifest. Needs no Hub."""
+def validate(
+    target: Target, fail_on_break: FailOnBreak = False, org: OrgSlug = None, as_json: AsJson = False
+) -> None:
+    """Check a manifest and, if you are logged in, which teams it would break."""
     from cliq.cli.agent import validation
 
-    validation.validate(target, as_json=as_json)
+    validation.validate(target, org, fail_on_break=fail_on_break, as_json=as_json)
 
 
 @app.command()
 def register(
     target: Target,
     force: Annotated[bool, typer.Option("--force", help="Overwrite this version.")] = False,
+    fail_on_break: FailOnBreak = False,
     version: Annotated[str | None, _version_option("Use this for the manifest's version.")] = None,
     org: OrgSlug = None,
     as_json: AsJson = False,
@@ -82,7 +88,9 @@ def register(
     """Send an agent's manifest to the Hub. Its code stays here."""
     from cliq.cli.agent import registration
 
-    registration.register(target, version, org, force=force, as_json=as_json)
+    registration.register(
+        target, version, org, force=force, fail_on_break=fail_on_break, as_json=as_json
+    )
 
 
 @app.command()

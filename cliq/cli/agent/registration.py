@@ -9,7 +9,9 @@ from catalog.core.problems import Problem
 from catalog.core.wording import quote
 from cliq.cli import output
 from cliq.cli.agent.lookup import find_manifest
-from cliq.cli.agent.validation import reject
+from cliq.cli.agent.validation import reject, reject_breaking
+from cliq.cli.team.breaks import show_breaks
+from cliq.cli.team.remote import Remote
 from cliq.client import RefusedError
 from cliq.credentials import current_hub
 from cliq.errors import CliqError
@@ -17,7 +19,13 @@ from cliq.manifests import NAME_MISMATCH, ManifestFile
 
 
 def register(
-    target: str, version: str | None, org_slug: str | None, *, force: bool, as_json: bool
+    target: str,
+    version: str | None,
+    org_slug: str | None,
+    *,
+    force: bool,
+    fail_on_break: bool,
+    as_json: bool,
 ) -> None:
     manifest = find_manifest(target, skip_invalid=True)
     if manifest.is_builtin:
@@ -30,11 +38,18 @@ def register(
     org = hub.org(org_slug)
     try:
         reply = hub.send(
-            "agents/register", org_id=org.id, manifest=manifest.text, version=version, force=force
+            "agents/register",
+            org_id=org.id,
+            manifest=manifest.text,
+            version=version,
+            force=force,
+            fail_on_break=fail_on_break,
         )
     except RefusedError as refusal:
         if refusal.code == "invalid_manifest":
             reject(manifest, _in_file(manifest, refusal.problems), as_json=as_json)
+        if impact := refusal.details.get("impact"):
+            reject_breaking(Remote(hub, org), impact, as_json=as_json)
         raise
     agent = reply.data
     page = hub.agent_page(org, agent["name"])
@@ -43,6 +58,7 @@ def register(
         return
     warnings = _in_file(manifest, map(Problem.from_dict, agent["problems"]))
     output.show_problems(warnings, manifest.text)
+    show_breaks(Remote(hub, org), agent["impact"], "breaks")
     label = (f"{agent['name']} {agent['version']}", "bold")
     if agent["outcome"] == "unchanged":
         output.say(label, f" is already registered in {org.slug}, unchanged.")

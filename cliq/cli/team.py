@@ -1,5 +1,0 @@
-"""`cliq team`."""
-
-import typer
-
-app = typer.Typer()

@@ -1,0 +1,26 @@
+"""Finding what a team on this machine names: here first, and then on the Hub."""
+
+from dataclasses import replace
+
+from catalog.core.builtins import builtin_lookup
+from catalog.core.spec import AgentSpec
+from catalog.core.teams import AgentRef, Lookup, Source, TeamRef
+from cliq.agents_path import AgentsPath
+from cliq.cli.team.remote import Remote
+
+
+def lookup_for(source: Source, path: AgentsPath, remote: Remote | None) -> Lookup:
+    """The agents path comes first. The Hub's built-ins, or what shadows them, come before ours."""
+
+    def find_agents(refs: set[AgentRef]) -> dict[AgentRef, AgentSpec]:
+        local = filter(None, map(path.resolve, sorted({ref.key for ref in refs})))
+        own = Lookup.of(agent.spec for agent in local if not agent.manifest.is_builtin).agents
+        lacking = sorted({ref.key for ref in refs if ref not in own})
+        others = Lookup.of(remote.agents(lacking)) if remote else builtin_lookup()
+        return {**others.agents, **own}
+
+    def find_teams(refs: set[TeamRef]) -> dict[TeamRef, Source]:
+        find = remote.find_team if remote else builtin_lookup().teams.get
+        return {ref: found for ref in refs if (found := find(ref))}
+
+    return replace(Lookup.gather([source], find_agents, find_teams), other_names=path.names)
