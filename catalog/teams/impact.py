@@ -12,6 +12,7 @@ from catalog.core.limits import MAX_TEAM_NESTING
 from catalog.core.problems import Problem
 from catalog.core.spec import AgentSpec
 from catalog.core.teams import CheckedTeam, Lookup, Source, check_team
+from catalog.core.teams.checking import GAP_CODES
 from catalog.core.versions import rank
 from catalog.core.wording import listing
 from catalog.findings import Finding, findings
@@ -130,7 +131,7 @@ def _worsening(source: Source, before: Lookup, after: Lookup) -> _Worsening | No
     now = check_team(source, before).obstacles
     known = {(p.code, p.file, p.path) for p in now}
     new = [p for p in then.obstacles if (p.code, p.file, p.path) not in known]
-    return _Worsening(new, not any(p.is_error for p in now), then) if new else None
+    return _Worsening(new, all(p.code in GAP_CODES for p in now), then) if new else None
 
 
 def _refuse(versions: Sequence[TeamVersion], what: object, code: str | None) -> None:

@@ -5,7 +5,7 @@ in `@acme/ship@1.0.0/team.yml`, and the name of that team's phase.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -73,7 +73,7 @@ class CheckedTeam:
     def obstacles(self) -> list[Problem]:
         """What would refuse a run today, whatever its inputs; nested teams included."""
         problems = (*self._family.root.problems, *self.nested_problems)
-        return [problem for problem in problems if problem.is_error or problem.code in GAP_CODES]
+        return [replace(p, severity="error") for p in problems if p.is_error or p.code in GAP_CODES]
 
     @property
     def texts(self) -> dict[str, str]:

@@ -40,6 +40,7 @@ def test_the_team_page_says_what_todays_catalog_lacks_and_links_nested_teams(cas
     page = text(cast.member.browser.get(f"{TEAMS}chain/"))
     assert "<code>ghost</code> is not registered" in page
     assert f'<a href="{TEAMS}@cliq/hello-world/">' in page
+    assert "cliq team install @acme/chain@1.0.0" in page
     assert "Delete team" not in page
     assert "@acme/chain" in text(cast.member.browser.get(f"{TEAMS}@cliq/hello-world/"))
 

@@ -2,8 +2,9 @@
 
 import pytest
 
-from catalog.core.teams import Bundle, Source, check_team
-from tests.support.manifests import cases, spec_of
+from catalog.core.builtins import builtin_lookup
+from catalog.core.teams import Bundle, Lookup, Source, check_team
+from tests.support.manifests import EXAMPLES, cases, shipped_spec, spec_of
 from tests.support.teams import lookup, source, team_text
 
 RUN = "commands: [{run: ls}]"
@@ -191,6 +192,12 @@ def test_a_long_cycle_is_one_short_problem():
 def test_nonsense_is_refused_with_messages_that_can_be_sent(text):
     found = problems(text)
     assert any(problem.is_error for problem in found)
-    assert all(
-        repr(p.as_dict()).isprintable() and (p.phase or "").encode() is not None for p in found
-    )
+    assert all(str(part).isprintable() for p in found for part in p.as_dict().values())
+
+
+def test_the_example_teams_have_no_problems():
+    teams = [Source.draft(Bundle.from_path(path), "acme") for path in EXAMPLES.glob("teams/*")]
+    agents = [shipped_spec(path.parent.name) for path in EXAMPLES.glob("agents/*/manifest.json")]
+    catalog = Lookup.of([*builtin_lookup().agents.values(), *agents], teams)
+    assert teams
+    assert [problem for team in teams for problem in check_team(team, catalog).problems] == []
