@@ -1,0 +1,1 @@
+"""`cliqd`: takes runs from a Hub, runs them with the engine, and reports back."""

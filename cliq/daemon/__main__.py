@@ -1,0 +1,5 @@
+"""`python -m cliq.daemon`."""
+
+from cliq.daemon.cli import main
+
+main()

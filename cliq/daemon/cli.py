@@ -1,0 +1,104 @@
+"""The `cliqd` command."""
+
+import asyncio
+import logging
+import os
+import socket
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from catalog.core.spec import NAME, NAME_RULE
+from catalog.core.wording import quote
+from cliq import files
+from cliq.cli import output
+from cliq.cli.options import OrgSlug
+from cliq.client import hub_address
+from cliq.daemon.pairing import Wish
+from cliq.daemon.service import Offer, serve
+from cliq.engine import Journal
+from cliq.engine.locks import TakenError, holding
+from cliq.errors import CliqError
+
+MAX_CAPACITY = 100
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.command()
+def cliqd(
+    hub: Annotated[
+        str | None,
+        typer.Option(
+            metavar="URL", help="The Hub. By default the one paired with or logged in to."
+        ),
+    ] = None,
+    org: OrgSlug = None,
+    realm: Annotated[
+        str | None, typer.Option(metavar="SLUG", help="The realm to join, if not the default one.")
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option(help="What the Hub calls this daemon. By default the host's name.")
+    ] = None,
+    capacity: Annotated[
+        int, typer.Option(min=1, max=MAX_CAPACITY, metavar="N", help="How many runs at a time.")
+    ] = 1,
+    workspace: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=PATH", help="Offer a folder for runs to work in. Repeatable."),
+    ] = None,
+) -> None:
+    """Take runs from a Cliq Hub, and run them on this machine.
+
+    It pairs by your `cliq login`, and then takes only your runs. With a realm token in
+    CLIQ_DAEMON_TOKEN, it takes anyone's.
+    """
+    offer = Offer(name or socket.gethostname(), capacity, _workspaces(workspace or []))
+    if hub is not None:
+        os.environ["CLIQ_API_URL"] = hub_address(hub)
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("cliq").setLevel(logging.INFO)
+    try:
+        with holding(files.home() / "daemon.lock"), closing(Journal.open()) as journal:
+            asyncio.run(serve(journal, Wish(org, realm), offer))
+    except TakenError:
+        hint = "Stop it, or give this one a CLIQ_HOME of its own."
+        raise CliqError(f"Another cliqd is running with {files.home()}.", hint) from None
+
+
+def _workspaces(pairs: list[str]) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for pair in pairs:
+        name, _, path = pair.partition("=")
+        if not path:
+            fault = f"{quote(pair)} is not NAME=PATH."
+        elif not NAME.fullmatch(name):
+            fault = f"{quote(name)} is not a name. {NAME_RULE}"
+        elif name in found:
+            fault = f"{quote(name)} is given twice."
+        elif not files.expand(path).is_dir():
+            fault = f"{quote(path)} is not a folder."
+        else:
+            found[name] = files.expand(path).resolve()
+            continue
+        raise typer.BadParameter(fault, param_hint="--workspace")
+    return found
+
+
+def main() -> None:
+    try:
+        app(prog_name="cliqd")
+    except CliqError as error:
+        output.fail(error.message, error.hint)
+        sys.exit(1)
+    except OSError as error:
+        output.fail(str(error))
+        sys.exit(1)

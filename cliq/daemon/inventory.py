@@ -1,0 +1,37 @@
+"""What this machine can run, as the Hub needs to know it for dispatch."""
+
+import os
+import shutil
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from catalog.core.wording import quote
+from cliq.agents_path import AgentsPath, LocalAgent
+from cliq.invocation import launching
+from cliq.settings import LocalSettings
+
+
+def take_inventory(workspaces: Mapping[str, Path], warn: Callable[[str], None]) -> dict[str, Any]:
+    """It holds the names of variables, and the mask for each secret. Raises `CliqError`."""
+    path = AgentsPath.configured(warn)
+    found = path.resolve_all()
+    specs = [agent.spec for agent in found if agent.is_runnable and _can_start(agent, warn)]
+    return {
+        "agents": [{"name": spec.name, "version": spec.version} for spec in specs],
+        "binaries": sorted(filter(shutil.which, {name for s in specs for name in s.binaries})),
+        "env": sorted({name for spec in specs for name in spec.env if name in os.environ}),
+        "workspaces": sorted(name for name, folder in workspaces.items() if folder.is_dir()),
+        "settings": LocalSettings(path.names).masked([agent.spec for agent in found]),
+    }
+
+
+def _can_start(agent: LocalAgent, warn: Callable[[str], None]) -> bool:
+    if agent.shadows:
+        warn(f"{quote(agent.spec.name)} in {agent.manifest.path.parent} shadows another.")
+    try:
+        launching.command_of(agent)
+    except launching.UnfitError as error:
+        warn(f"Left out {quote(agent.spec.name)}. {error}")
+        return False
+    return True

@@ -1,0 +1,128 @@
+"""The runs that the daemon has in hand."""
+
+import asyncio
+import logging
+from collections.abc import Collection
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from cliq.daemon import strays
+from cliq.daemon.courier import Courier
+from cliq.daemon.link import HubError, Link
+from cliq.engine import Ending, Journal, Run, RunRecord, RunSettings, RunState
+from cliq.engine.outbox import Report
+
+RESTARTED = Ending(RunState.CRASHED, "The daemon ended unexpectedly in the middle of the run.")
+STOPPED = Ending(RunState.CRASHED, "The daemon was stopped in the middle of the run.")
+SUPERSEDED = Ending(RunState.CRASHED, "The Hub took the run back.")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Held:
+    run: Run
+    task: asyncio.Task[None]
+    is_confirmed: bool  # the Hub has agreed that it starts
+
+
+class Runner:
+    def __init__(
+        self, journal: Journal, courier: Courier, tasks: asyncio.TaskGroup, link: Link
+    ) -> None:
+        self._journal, self._courier, self._tasks, self._link = journal, courier, tasks, link
+        self._held: dict[str, _Held] = {}
+        courier.on_reply = self._hear
+
+    def get(self, run_id: str) -> Run | None:
+        return self._held[run_id].run if run_id in self._held else None
+
+    def load(self, record: RunRecord) -> Run:
+        def send() -> None:
+            self._courier.send(record.id)
+
+        run = Run(self._journal, record, RunSettings({self._link.pairing.token}))
+        run.trail.on_report = send
+        return run
+
+    def start(self, run: Run) -> None:
+        """Its phases wait until the Hub has confirmed it, and its workspace is free."""
+        run.may_start = False
+        self._hold(run, is_confirmed=False)
+        log.info("Run %s: %s", run.record.id, run.plan.root.ref)
+
+    def recover(self, run_ids: Collection[str]) -> None:
+        """Take up what the last daemon left. A run that was waiting for people goes on waiting."""
+        for record in filter(None, map(self._journal.record, run_ids)):
+            if record.origin != "hub":
+                continue
+            self._courier.send(record.id)
+            if record.state == RunState.AWAITING_INPUT:
+                self._hold(self.load(record), is_confirmed=True)
+            elif record.is_open:
+                self.load(record).conclude(RESTARTED)
+                log.warning("Run %s: crashed, and can be resumed.", record.id)
+        self.tend_strays(run_ids)
+
+    def tend_strays(self, run_ids: Collection[str]) -> None:
+        strays.tend(self._journal, set(run_ids) - self._held.keys(), self._courier)
+
+    async def release(self, run_id: str) -> None:
+        """End it, if it is in hand under an earlier lease."""
+        if held := self._held.get(run_id):
+            held.run.stop(SUPERSEDED)
+            await asyncio.wait([held.task])
+
+    async def stop_all(self) -> None:
+        tasks = [held.task for held in self._held.values()]
+        for held in self._held.values():
+            if held.run.record.state == RunState.AWAITING_INPUT and not held.run.root.stopping:
+                held.task.cancel()
+            else:
+                held.run.stop(STOPPED)
+        if tasks:
+            await asyncio.wait(tasks)
+
+    def _hold(self, run: Run, *, is_confirmed: bool) -> None:
+        task = self._tasks.create_task(self._drive(run))
+        self._held[run.record.id] = _Held(run, task, is_confirmed)
+
+    async def _drive(self, run: Run) -> None:
+        run_id = run.record.id
+        try:
+            ending = await run.drive()
+            log.info("Run %s: %s", run_id, ending.state)
+        except Exception as error:
+            # One run's trouble, such as a full disk, is no reason to end the others.
+            cause = run.trail.blank(f"The daemon failed: {error!r}")
+            log.error("Run %s: %s", run_id, cause)
+            if record := self._journal.record(run_id):
+                self.load(record).conclude(Ending(RunState.CRASHED, cause))
+        finally:
+            del self._held[run_id]
+            self._admit()
+
+    def _hear(self, report: Report, refusal: HubError | None) -> None:
+        held = self._held.get(report.root_id)
+        if held is None or report.body.get("lease_id") != held.run.record.lease_id:
+            return
+        is_opening = report.route == "runs/create" and report.body["run_id"] == report.root_id
+        if refusal is None:
+            if is_opening:
+                held.is_confirmed = True
+                self._admit()
+        elif refusal.status == HTTPStatus.GONE:
+            held.run.stop(SUPERSEDED)
+        elif is_opening:
+            held.run.stop(Ending(RunState.FAILED, f"The Hub refused to start it. {refusal}"))
+        else:
+            held.run.refused(report, str(refusal))
+
+    def _admit(self) -> None:
+        """A workspace holds one run at a time, even while a cancelled one is still ending."""
+        taken = {held.run.record.workspace for held in self._held.values() if held.run.may_start}
+        for held in self._held.values():
+            if held.is_confirmed and held.run.record.workspace not in taken:
+                taken.add(held.run.record.workspace)
+                held.run.may_start = True
+                held.run.wake()

@@ -1,0 +1,180 @@
+"""The daemon's life: it registers, polls for commands and sends heartbeats until it is stopped."""
+
+import asyncio
+import logging
+import signal
+import socket
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+
+from catalog.core.wording import printable
+from cliq.daemon import pairing
+from cliq.daemon.commands import Commands
+from cliq.daemon.courier import Courier
+from cliq.daemon.inventory import take_inventory
+from cliq.daemon.link import HubError, Link
+from cliq.daemon.runner import Runner
+from cliq.engine import Journal
+from cliq.engine.journal import remove
+from cliq.errors import CliqError
+
+HEARTBEAT_SECONDS = 20
+INVENTORY_SECONDS = 5
+PARTING_SECONDS = 5
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str
+    capacity: int
+    workspaces: Mapping[str, Path]
+
+
+async def serve(journal: Journal, wish: pairing.Wish, offer: Offer) -> None:
+    link = Link(pairing.pair(wish))
+    try:
+        async with asyncio.TaskGroup() as tasks:
+            fault = await _Service(journal, link, wish, offer, tasks).run()
+    finally:
+        await link.close()
+    if fault:
+        raise fault
+
+
+class _Service:
+    def __init__(
+        self,
+        journal: Journal,
+        link: Link,
+        wish: pairing.Wish,
+        offer: Offer,
+        tasks: asyncio.TaskGroup,
+    ) -> None:
+        self._journal, self._link, self._wish, self._offer = journal, link, wish, offer
+        self._id = link.pairing.daemon_id
+        self._courier = Courier(journal.outbox, link, tasks)
+        self._runner = Runner(journal, self._courier, tasks, link)
+        self._commands = Commands(journal, self._runner, self._id, offer.workspaces)
+        self._inventory: dict[str, Any] | None = None  # as the Hub has it
+        self._warnings: set[str] = set()
+        self._look_now = asyncio.Event()
+
+    async def run(self) -> CliqError | None:
+        """Until a signal, or a fault that only a person can mend."""
+        duties = [asyncio.create_task(self._listen()), asyncio.create_task(self._keep_in_touch())]
+        loop = asyncio.get_running_loop()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            loop.add_signal_handler(number, duties[0].cancel)
+        loop.add_signal_handler(signal.SIGHUP, self._look_now.set)
+        self._runner.recover(self._journal.held(self._id))
+        await asyncio.wait(duties, return_when=asyncio.FIRST_COMPLETED)
+        for duty in duties:
+            duty.cancel()
+        results = await asyncio.gather(*duties, return_exceptions=True)
+        await self._leave()
+        fault = next((each for each in results if isinstance(each, Exception)), None)
+        if fault is None or isinstance(fault, CliqError):
+            return fault
+        raise fault
+
+    async def _listen(self) -> None:
+        await self._register()
+        responses: list[dict[str, Any]] = []
+        while True:
+            body = {"daemon_id": self._id, "responses": responses}
+            try:
+                reply = await self._link.insist(partial(self._link.post, "sync/poll", body))
+            except HubError as error:  # such as when the daemon was removed from the Hub
+                log.warning("The Hub refused a poll. %s", error)
+                await asyncio.sleep(1)
+                await self._register()
+                responses = []
+                continue
+            responses = [await self._commands.obey(each) for each in reply["commands"]]
+
+    async def _register(self) -> None:
+        inventory = await self._take_inventory()
+        body = {
+            "daemon_id": self._id,
+            "name": self._offer.name,
+            "hostname": socket.gethostname(),
+            "capacity": self._offer.capacity,
+            "inventory": inventory,
+        }
+        try:
+            await self._link.insist(partial(self._introduce, body))
+        except HubError as error:
+            hint = None
+            if error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):
+                hint = f"Revoke its earlier token, or delete {pairing.path()} to pair as a new one."
+            raise CliqError(f"The Hub refused this daemon. {error}", hint) from None
+        self._inventory, paired = inventory, self._link.pairing
+        paired.save()
+        whose = f"your runs in {paired.org}/{paired.realm}" if paired.is_personal else "any run"
+        log.info("Paired with %s as %s. Ready for %s.", paired.hub, self._id, whose)
+
+    async def _introduce(self, body: dict[str, Any]) -> None:
+        try:
+            await self._link.post("daemons/register", body)
+        except HubError as error:
+            if error.status != HTTPStatus.UNAUTHORIZED:
+                raise
+            if not self._link.pairing.is_personal:
+                hint = f"Put a realm token that works in {pairing.TOKEN_VARIABLE}."
+                raise CliqError(str(error), hint) from None
+            self._link.pairing = await asyncio.to_thread(pairing.pair, self._wish, renew=True)
+            await self._link.post("daemons/register", body)
+
+    async def _keep_in_touch(self) -> None:
+        due = 0.0
+        while True:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._look_now.wait(), INVENTORY_SECONDS)
+            self._look_now.clear()
+            await asyncio.to_thread(remove, self._journal.forget_old())
+            self._runner.tend_strays(self._journal.held(self._id))
+            if self._inventory is None:
+                continue
+            inventory = self._inventory
+            try:
+                inventory = await self._take_inventory()
+            except CliqError as error:
+                self._warn(error.message)
+            if inventory != self._inventory or time.monotonic() >= due:
+                with suppress(HubError):  # the poll says what is wrong, and the next look retries
+                    await self._beat(inventory)
+                    due = time.monotonic() + HEARTBEAT_SECONDS
+
+    async def _beat(self, inventory: dict[str, Any]) -> None:
+        body: dict[str, Any] = {"daemon_id": self._id, "run_ids": self._journal.held(self._id)}
+        if inventory != self._inventory:
+            body["inventory"] = inventory
+        await self._link.post("daemons/heartbeat", body)
+        self._inventory = inventory
+
+    async def _take_inventory(self) -> dict[str, Any]:
+        return await asyncio.to_thread(take_inventory, self._offer.workspaces, self._warn)
+
+    def _warn(self, text: str) -> None:
+        if text not in self._warnings:
+            self._warnings.add(text)
+            log.warning("%s", printable(text))
+
+    async def _leave(self) -> None:
+        await self._runner.stop_all()
+        is_registered = self._inventory is not None
+        if not await self._courier.finish(PARTING_SECONDS * is_registered):
+            log.warning("Some reports are not delivered. They are kept for the next start.")
+        if is_registered:
+            with suppress(HubError, TimeoutError):
+                leaving = self._link.post("daemons/deregister", {"daemon_id": self._id})
+                await asyncio.wait_for(leaving, PARTING_SECONDS)
+            log.info("Stopped.")

@@ -1,0 +1,174 @@
+"""This machine's runs on disk: one SQLite file, so a change and its reports are saved as one."""
+
+import json
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+from cliq import files
+from cliq.engine.locks import holding
+from cliq.engine.outbox import Outbox
+from cliq.engine.state import PhaseState, RunRecord, RunState, now_ms
+from cliq.errors import CliqError
+
+KEPT_DAYS = 14
+
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = FULL;
+PRAGMA foreign_keys = ON;
+CREATE TABLE IF NOT EXISTS runs (
+    id TEXT PRIMARY KEY, daemon_id TEXT NOT NULL, is_open INTEGER NOT NULL,
+    is_cancel_wanted INTEGER NOT NULL DEFAULT 0, changed_at INTEGER NOT NULL, record TEXT NOT NULL
+);
+CREATE TABLE IF NOT EXISTS phases (
+    root_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    run_id TEXT NOT NULL, name TEXT NOT NULL, state TEXT NOT NULL,
+    PRIMARY KEY (root_id, run_id, name)
+);
+CREATE TABLE IF NOT EXISTS artifacts (
+    root_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, name TEXT NOT NULL, uri TEXT NOT NULL
+);
+CREATE INDEX IF NOT EXISTS artifacts_by_run ON artifacts (root_id);
+CREATE TABLE IF NOT EXISTS reports (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, root_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    route TEXT NOT NULL, body TEXT NOT NULL, file TEXT, refusal TEXT
+);
+CREATE INDEX IF NOT EXISTS reports_by_run ON reports (root_id, refusal);
+CREATE TABLE IF NOT EXISTS commands (
+    tx_id TEXT PRIMARY KEY, obeyed_at INTEGER NOT NULL, reply TEXT NOT NULL
+);
+"""
+_UNSENT = "SELECT root_id FROM reports WHERE refusal IS NULL"
+
+
+def log_path(daemon_id: str, run_id: str) -> Path:
+    return files.home() / "logs" / "runs" / daemon_id / f"{run_id}.log"
+
+
+class Journal:
+    """The daemon and any number of local runs may have it open at once."""
+
+    def __init__(self, root: Path, db: sqlite3.Connection) -> None:
+        self._root, self._db = root, db
+        self.outbox = Outbox(db)
+
+    @classmethod
+    def open(cls) -> Self:
+        root = (files.home() / "runs").absolute()
+        root.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        root.mkdir(mode=0o700, exist_ok=True)
+        path = root / "journal.db"
+        try:
+            # SQLite does not wait for another process that is turning a new file to WAL.
+            with holding(root / "journal.lock", wait=True):
+                db = sqlite3.connect(path, timeout=60, isolation_level=None)
+                db.executescript(_SCHEMA)
+        except sqlite3.DatabaseError as error:
+            hint = "If it is damaged, delete it. This machine then forgets its runs."
+            raise CliqError(f"Cannot open {path}: {error}.", hint) from None
+        return cls(root, db)
+
+    def close(self) -> None:
+        self._db.close()
+
+    @contextmanager
+    def atomic(self) -> Iterator[None]:
+        """Never await inside: every run of the process shares the connection."""
+        if self._db.in_transaction:
+            yield
+            return
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            yield
+
+    def folder(self, run_id: str) -> Path:
+        """For what a run keeps beside the journal. It goes when the run is forgotten."""
+        return self._root / run_id
+
+    def save(self, record: RunRecord) -> None:
+        self._db.execute(
+            "INSERT INTO runs (id, daemon_id, is_open, changed_at, record) VALUES (?, ?, ?, ?, ?) "
+            "ON CONFLICT DO UPDATE SET (daemon_id, is_open, changed_at, record) = "
+            "(excluded.daemon_id, excluded.is_open, excluded.changed_at, excluded.record), "
+            "is_cancel_wanted = is_cancel_wanted AND excluded.is_open",
+            (
+                *(record.id, record.daemon_id, record.is_open),
+                *(now_ms(), json.dumps(vars(record))),
+            ),
+        )
+
+    def record(self, run_id: str) -> RunRecord | None:
+        data = self._json("SELECT record FROM runs WHERE id = ?", run_id)
+        return RunRecord(state=RunState(data.pop("state")), **data) if data else None
+
+    def root_of(self, run_id: str) -> str:
+        """The run that a nested run is part of, or else the run itself."""
+        row = self._db.execute("SELECT root_id FROM phases WHERE run_id = ?", (run_id,)).fetchone()
+        return str(row[0]) if row else run_id
+
+    def held(self, daemon_id: str) -> list[str]:
+        """The runs that have not ended, or whose reports are not all delivered."""
+        query = f"SELECT id FROM runs WHERE daemon_id = ? AND (is_open OR id IN ({_UNSENT}))"
+        return [run_id for (run_id,) in self._db.execute(query, (daemon_id,))]
+
+    def want_cancel(self, run_id: str) -> None:
+        """Leave word for the process that has the run."""
+        self._db.execute("UPDATE runs SET is_cancel_wanted = is_open WHERE id = ?", (run_id,))
+
+    def is_cancel_wanted(self, run_id: str) -> bool:
+        query = "SELECT 1 FROM runs WHERE id = ? AND is_cancel_wanted"
+        return bool(self._db.execute(query, (run_id,)).fetchone())
+
+    def save_phase(self, root_id: str, run_id: str, name: str, state: PhaseState) -> None:
+        values = (root_id, run_id, name, json.dumps(asdict(state)))
+        self._db.execute("INSERT OR REPLACE INTO phases VALUES (?, ?, ?, ?)", values)
+
+    def phases(self, root_id: str, run_id: str) -> dict[str, PhaseState]:
+        query = "SELECT name, state FROM phases WHERE root_id = ? AND run_id = ?"
+        rows = self._db.execute(query, (root_id, run_id))
+        return {name: PhaseState.from_json(json.loads(state)) for name, state in rows}
+
+    def save_artifact(self, root_id: str, name: str, uri: str) -> None:
+        self._db.execute("INSERT INTO artifacts VALUES (?, ?, ?)", (root_id, name, uri))
+
+    def artifact_uri(self, root_id: str, name_or_uri: str) -> str | None:
+        """Of several with one name, the newest."""
+        query = "SELECT uri FROM artifacts WHERE root_id = ? AND ? IN (name, uri) ORDER BY -rowid"
+        row = self._db.execute(query, (root_id, name_or_uri)).fetchone()
+        return row[0] if row else None
+
+    def save_reply(self, tx_id: str, reply: dict[str, Any]) -> None:
+        values = (tx_id, now_ms(), json.dumps(reply))
+        self._db.execute("INSERT OR REPLACE INTO commands VALUES (?, ?, ?)", values)
+
+    def reply(self, tx_id: str) -> dict[str, Any] | None:
+        """How a command was answered, if it has been."""
+        return self._json("SELECT reply FROM commands WHERE tx_id = ?", tx_id)
+
+    def forget_old(self) -> list[Path]:
+        """Forget the runs that ended long ago. Gives their files, for `remove`."""
+        limit = now_ms() - KEPT_DAYS * 86_400_000
+        self._db.execute("DELETE FROM commands WHERE obeyed_at < ?", (limit,))
+        rows = self._db.execute(
+            f"DELETE FROM runs WHERE changed_at < ? AND NOT is_open AND id NOT IN ({_UNSENT}) "
+            "RETURNING daemon_id, id",
+            (limit,),
+        ).fetchall()
+        return [path for row in rows for path in (self.folder(row[1]), log_path(*row))]
+
+    def _json(self, query: str, key: str) -> dict[str, Any] | None:
+        row = self._db.execute(query, (key,)).fetchone()
+        return dict(json.loads(row[0])) if row else None
+
+
+def remove(paths: list[Path]) -> None:
+    for path in paths:
+        if path.is_dir():
+            shutil.rmtree(path, ignore_errors=True)
+        else:
+            path.unlink(missing_ok=True)

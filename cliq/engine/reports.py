@@ -1,0 +1,71 @@
+"""The report that each happening in a run becomes."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from cliq.engine.state import Ending, PhaseState, Question, Status, now_ms
+from cliq.engine.trail import Place, Trail
+from cliq.invocation import ReviewRequest, Usage
+
+
+def status(trail: Trail, place: Place, state: PhaseState, exit_code: int | None = None) -> None:
+    entry: dict[str, Any] = {"phase": place.phase, "status": state.status}
+    if state.status == Status.RUNNING:
+        entry |= {"attempt": place.attempt, "agent": place.agent, "started_at": now_ms()}
+    elif state.status in (Status.DONE, Status.FAILED):
+        entry |= {"attempt": place.attempt, "completed_at": now_ms()}
+        entry |= {"exit_code": exit_code, "error": state.error or None}
+    trail.report(place, "runs/update_status", phases=[entry])
+
+
+def output(trail: Trail, place: Place, content: Mapping[str, Any]) -> None:
+    trail.report(
+        place,
+        "runs/create_rdr",
+        phase=place.phase,
+        attempt=place.attempt,
+        kind="output",
+        name="phase_output",
+        content=json.dumps(content, ensure_ascii=False),
+    )
+
+
+def usage(trail: Trail, place: Place, used: Usage) -> None:
+    trail.report(
+        place,
+        "runs/report_telemetry",
+        kind="usage",
+        snapshot_type="phase",
+        phase=place.phase,
+        attempt=place.attempt,
+        total_tokens_in=used.tokens_in,
+        total_tokens_out=used.tokens_out,
+        total_llm_calls=used.llm_calls,
+        total_duration_ms=used.duration_ms,
+    )
+
+
+def review(
+    trail: Trail, place: Place, daemon_id: str, question: Question, request: ReviewRequest
+) -> None:
+    payload = {
+        "message": question.message,
+        "on_timeout": request.on_timeout,
+        "remind_every": request.remind_every_minutes,
+    }
+    trail.report(
+        place,
+        "reviews/create",
+        review_id=question.id,
+        daemon_id=daemon_id,
+        phase=place.phase,
+        payload={key: value for key, value in payload.items() if value is not None},
+        route_targets=question.route_targets,
+        timeout_minutes=request.timeout_minutes,
+        reviewers=list(request.reviewers) or None,
+    )
+
+
+def ending(trail: Trail, place: Place, end: Ending) -> None:
+    trail.report(place, "runs/complete", state=end.state, error=end.error or None)

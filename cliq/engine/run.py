@@ -1,0 +1,195 @@
+"""A run, from its first phase to its ending, with its waits for people."""
+
+import asyncio
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from catalog.core.teams import Plan
+from catalog.core.wording import quote, suggest
+from cliq.engine.job import Job
+from cliq.engine.journal import Journal
+from cliq.engine.outbox import Report
+from cliq.engine.settings import RunSettings
+from cliq.engine.state import Answer, Ending, Question, RunRecord, RunState
+from cliq.engine.step import Step
+from cliq.engine.team import TeamRun
+from cliq.engine.trail import Trail
+from cliq.errors import CliqError
+
+MAX_PARALLEL = 16
+
+
+class Run:
+    """It starts from what the journal has of the record, which for a new run is nothing."""
+
+    def __init__(self, journal: Journal, record: RunRecord, settings: RunSettings) -> None:
+        self.journal, self.record, self.settings = journal, record, settings
+        self.plan = Plan.from_json(record.plan)
+        self.trail = Trail(journal, record, settings)
+        self.jobs: set[Job] = set()
+        self.may_start = True  # whether any phase may
+        self.parked = asyncio.Event()  # set while only a person can take it further
+        self._news = asyncio.Event()
+        self.root = TeamRun(self, self.plan.root, record.id)
+        with suppress(CliqError):  # unreadable settings fail the next phase, with the cause
+            settings.refresh(self.plan)
+
+    @property
+    def has_room(self) -> bool:
+        return self.may_start and sum(not job.is_asking for job in self.jobs) < MAX_PARALLEL
+
+    @property
+    def questions(self) -> list[tuple[str, Question]]:
+        """Each with the label of the phase that waits for it."""
+        return [(step.place.label, question) for step, question in self._waits()]
+
+    def begin(self, from_phase: str | None = None) -> None:
+        """Start, or resume: a finished phase runs again only if it is or follows `from_phase`."""
+        if from_phase is not None and from_phase not in self.root.steps:
+            hint = suggest(from_phase, self.root.steps)
+            raise CliqError(f"The team has no phase {quote(from_phase)}.", hint)
+        with self.changing():
+            self._enter(RunState.RUNNING)
+            self.trail.note(self.root.place, f"{self.plan.root.ref} in {self.record.workspace}")
+            self.announce(self.root, self.record.inputs)
+            self.root.rewind(from_phase)
+
+    async def drive(self) -> Ending:
+        """Until the run ends. Cancelling this ends its processes, and leaves its state as it is."""
+        try:
+            while (ending := self._advance()) is None:
+                await self._news.wait()
+            return ending
+        finally:
+            for job in self.jobs:
+                job.stop("")
+            await asyncio.gather(*(job.task for job in self.jobs), return_exceptions=True)
+            self.trail.flush()
+
+    def stop(self, ending: Ending) -> None:
+        """`drive` returns once every process has ended."""
+        self.root.stop(ending)
+        self.wake()
+
+    def conclude(self, ending: Ending) -> None:
+        """End a run that nothing is driving."""
+        self.stop(ending)
+        self._advance()
+
+    def answer(self, question_id: str, answer: Answer) -> bool:
+        """Whether a phase was waiting for it."""
+        for step, question in self._waits():
+            if question.id == question_id and question.kind != "inputs":
+                with self.changing():
+                    self._unpark(step)
+                    step.hear(question, answer._replace(comment=self.trail.blank(answer.comment)))
+                return True
+        return False
+
+    def supply(self, inputs: Mapping[str, Any], question_id: str | None = None) -> bool:
+        """Whether a phase was waiting for inputs. One that still lacks some asks again."""
+        waits = [
+            (step, question)
+            for step, question in self._waits()
+            if question.kind == "inputs" and question_id in (None, question.id)
+        ]
+        said = self.trail.blank(json.dumps(inputs, ensure_ascii=False))
+        with self.changing():
+            for step, question in waits:
+                self.record.supplied.setdefault(step.team.id, {}).update(inputs)
+                self.journal.save(self.record)
+                self._unpark(step)
+                step.take_inputs(question, said)
+        return bool(waits)
+
+    def refused(self, report: Report, reason: str) -> None:
+        """Say in the log what the Hub lacks. Nobody could ever answer a review that it refused."""
+        if report.route == "reviews/create":
+            for step, question in self._waits():
+                if question.id == report.body["review_id"]:
+                    with self.changing():
+                        self._unpark(step)
+                        step.give_up(f"The Hub refused its review. {reason}")
+        elif report.route != "runs/append_logs":
+            what = quote(report.body.get("name") or report.route)
+            line = self.trail.blank(f"[warn] The Hub refused {what}. {reason}\n")
+            self.trail.log(self.root.place, line)
+
+    @contextmanager
+    def changing(self) -> Iterator[None]:
+        """Save all that is changed inside or none of it, and then see what follows from it."""
+        with self.journal.atomic():
+            yield
+        self.wake()
+
+    def wake(self) -> None:
+        self._news.set()
+
+    def announce(
+        self,
+        team: TeamRun,
+        inputs: Mapping[str, Any],
+        *,
+        parent_run_id: str | None = None,
+        parent: str | None = None,
+    ) -> None:
+        record = self.record
+        about: dict[str, Any] = {}
+        if parent_run_id or record.origin == "cli":
+            about = {
+                "origin": "cli" if record.origin == "cli" else None,
+                "run_name": self.trail.blank(str(team.planned.ref) if parent else record.name),
+                "inputs": self.settings.redactor.value(dict(inputs)),
+                "manifest_yaml": self.trail.blank(team.planned.bundle.manifest),
+                "parent_run_id": parent_run_id,
+                "parent_phase": parent,
+            }
+        self.trail.report(team.place, "runs/create", daemon_id=record.daemon_id, **about)
+
+    def _advance(self) -> Ending | None:
+        self._news.clear()
+        with self.journal.atomic():
+            self.root.advance()
+            if ending := self.root.ending:
+                self._enter(*ending)
+                self.trail.note(self.root.place, f"{ending.state}. {ending.error}".strip())
+            elif not (self.root.stopping or self.root.is_busy):
+                self._park()
+            elif not self.root.stopping:
+                self._unpark(None)  # an agent gave up on its own question
+        return ending
+
+    def _park(self) -> None:
+        if self.record.state == RunState.RUNNING:
+            waits = self._waits()
+            wanting = [(step, question) for step, question in waits if question.kind == "inputs"]
+            step, question = (wanting or waits)[0]
+            payload = {
+                "reason": "inputs" if wanting else "review",
+                "inputs": list(dict.fromkeys(i["name"] for _, q in wanting for i in q.inputs)),
+                "message": question.message,
+            }
+            self._enter(RunState.AWAITING_INPUT)
+            self._tell("phase.waiting", step, payload)
+        self.parked.set()
+
+    def _unpark(self, step: Step | None) -> None:
+        self.parked.clear()
+        if self.record.state == RunState.AWAITING_INPUT:
+            self._enter(RunState.RUNNING)
+            self._tell("phase.resumed", step, {})
+
+    def _tell(self, event_type: str, step: Step | None, payload: dict[str, Any]) -> None:
+        """As an event of the run itself, at the phase that holds this one."""
+        while step and step.team.parent:
+            step = step.team.parent
+        self.trail.event((step or self.root).place, event_type, payload)
+
+    def _enter(self, state: RunState, error: str = "") -> None:
+        self.record.state, self.record.error = state, error
+        self.journal.save(self.record)
+
+    def _waits(self) -> list[tuple[Step, Question]]:
+        return [(step, step.state.question) for step in self.root.waiting() if step.state.question]

@@ -1,0 +1,84 @@
+"""The settings of one run: the Hub's, which stay in memory, over this machine's."""
+
+import os
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from catalog.core.redaction import Redactor
+from catalog.core.secrecy import looks_secret
+from catalog.core.settings.resolution import Resolution, Value, resolve
+from catalog.core.spec import AgentSpec
+from catalog.core.teams import Plan
+from cliq import credentials
+from cliq.agents_path import AgentsPath
+from cliq.invocation.processes import TOKEN_VARIABLES
+from cliq.settings import LocalSettings
+
+ByAgent = Mapping[str, Mapping[str, str]]
+
+
+@dataclass
+class RunSettings:
+    """Agents are keyed by their names in lower case."""
+
+    secrets: set[str] = field(default_factory=set, repr=False)  # all that the run has ever known
+    hub: ByAgent = field(default_factory=dict, repr=False)
+    local: ByAgent = field(default_factory=dict, repr=False)
+    resolved: ByAgent = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        self.redactor = Redactor(self.secrets)
+
+    def receive(self, values: ByAgent, secret_keys: Mapping[str, Collection[str]]) -> None:
+        """Take what the Hub sent with a command."""
+        self.hub = values
+        self._learn(
+            {
+                text
+                for agent, own in values.items()
+                for key, text in own.items()
+                if key in secret_keys.get(agent, ()) or looks_secret(key)
+            }
+        )
+
+    def refresh(self, plan: Plan, agent: str = "") -> None:
+        """Read the machine's settings anew, for a phase of this agent. Raises `CliqError`."""
+        path = AgentsPath.configured(lambda warning: None)  # the invocation gives those that matter
+        stored = LocalSettings(path.names)
+        # Any command could print another agent's secret, so all that are stored here count.
+        configured = (name for name in path.names if stored.layer(_unknown(name)))
+        named = (name.agent.lower() for name in plan.settings.values())
+        local, resolved, secrets = {}, {}, _tokens()
+        for name in {agent.lower(), *named, *configured} - {""}:
+            found = path.resolve(name)
+            spec = found.spec if found else _unknown(name)
+            layer = stored.layer(spec)
+            sent = {key: Value(text) for key, text in self.hub.get(name, {}).items()}
+            resolution = resolve(spec, org=sent, local=layer)
+            local[name] = {key: value.text or "" for key, value in layer.items()}
+            resolved[name] = _texts(resolution)
+            for key, entry in resolution.entries.items():
+                if entry.secret and entry.is_stored:
+                    secrets |= {entry.text or "", local[name].get(key, "")}
+            secrets |= {os.environ.get(each, "") for each in spec.env if looks_secret(each)}
+        self.local, self.resolved = local, resolved
+        self._learn(secrets)
+
+    def _learn(self, secrets: set[str]) -> None:
+        if not secrets <= self.secrets:
+            self.secrets |= secrets
+            self.redactor = Redactor(self.secrets)
+
+
+def _unknown(name: str) -> AgentSpec:
+    """Stands for an agent that declares nothing."""
+    return AgentSpec(name, version="", description="", agent_type="")
+
+
+def _texts(resolution: Resolution) -> dict[str, str]:
+    return {key: each.text for key, each in resolution.entries.items() if each.text is not None}
+
+
+def _tokens() -> set[str]:
+    login = credentials.saved_login()
+    return {login.token if login else "", *(os.environ.get(name, "") for name in TOKEN_VARIABLES)}

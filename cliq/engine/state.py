@@ -1,0 +1,105 @@
+"""What is kept of a run and its phases. It is all JSON, and holds no setting's value."""
+
+import time
+import uuid
+from dataclasses import dataclass, field
+from enum import StrEnum, auto
+from typing import Any, Literal, NamedTuple, Self
+
+
+def new_id() -> str:
+    return str(uuid.uuid4())
+
+
+def now_ms() -> int:
+    return time.time_ns() // 1_000_000
+
+
+class RunState(StrEnum):
+    RUNNING = auto()
+    AWAITING_INPUT = auto()
+    COMPLETED = auto()
+    FAILED = auto()
+    CANCELLED = auto()
+    CRASHED = auto()
+
+
+class Status(StrEnum):
+    PENDING = auto()
+    RUNNING = auto()
+    DONE = auto()
+    FAILED = auto()
+    SKIPPED = auto()
+
+
+class Ending(NamedTuple):
+    state: RunState
+    error: str = ""
+
+
+class Answer(NamedTuple):
+    """A person's decision."""
+
+    action: str  # PASS, REJECT or ROUTE:<phase>
+    comment: str = ""
+    responded_by: str = ""
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a phase waits for: a gate's verdict, a living agent's answer, or inputs."""
+
+    kind: Literal["review", "ask", "inputs"]
+    message: str
+    route_targets: list[str] = field(default_factory=list)
+    inputs: list[dict[str, Any]] = field(default_factory=list)
+    id: str = field(default_factory=new_id)
+
+
+@dataclass
+class PhaseState:
+    status: Status = Status.PENDING
+    attempt: int = 0
+    output: dict[str, Any] | None = None
+    error: str = ""
+    nested_id: str | None = None  # of a team phase, the run of its team
+
+    feedback: str = ""  # for this attempt
+    next_feedback: list[str] = field(default_factory=list)
+    is_sent_back: bool = False  # while it ran, so it runs once more
+    routes: int = 0  # how often this gate has sent work back since it last passed
+    helper: str | None = None  # the support phase that this gate waits for
+    caller: str | None = None  # the gate that wants this support phase
+
+    question: Question | None = None
+    checkpoint: Any = None
+    messages: list[dict[str, str]] = field(default_factory=list)
+    unheard: dict[str, list[str]] = field(default_factory=dict)  # answers, by their question
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        status, question = Status(data.pop("status")), data.pop("question")
+        return cls(status, question=question and Question(**question), **data)
+
+
+@dataclass(kw_only=True)
+class RunRecord:
+    """A run that was dispatched or started here. Its nested runs are part of it."""
+
+    id: str = field(default_factory=new_id)
+    daemon_id: str
+    origin: Literal["hub", "cli"]
+    is_reported: bool = True
+    lease_id: str | None = None
+    name: str = ""
+    plan: dict[str, Any]
+    inputs: dict[str, Any] = field(default_factory=dict)
+    requirement: str = ""
+    workspace: str
+    state: RunState = RunState.RUNNING
+    error: str = ""
+    supplied: dict[str, dict[str, Any]] = field(default_factory=dict)  # inputs, by a team's run
+
+    @property
+    def is_open(self) -> bool:
+        return self.state in (RunState.RUNNING, RunState.AWAITING_INPUT)

@@ -1,0 +1,222 @@
+"""One team's phases within a run: which of them start, and how the team ends."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from catalog.core.problems import summarise
+from catalog.core.teams import Phase, PlannedTeam
+from catalog.core.templates import Bindings, MissingSettingError
+from catalog.core.wording import quote
+from cliq.engine import reports
+from cliq.engine.clock import Clock
+from cliq.engine.state import Ending, PhaseState, RunState, Status, new_id
+from cliq.engine.step import Step
+from cliq.engine.trail import Place
+from cliq.errors import CliqError
+from cliq.invocation import Output
+
+if TYPE_CHECKING:
+    from cliq.engine.run import Run
+
+
+class TeamRun:
+    """The run's own team, or a nested one. It starts from what the journal has under `id`."""
+
+    def __init__(
+        self, run: "Run", planned: PlannedTeam, id: str, parent: "NestedStep | None" = None
+    ) -> None:
+        self.run, self.planned, self.id, self.parent = run, planned, id, parent
+        self.place = Place(id, parent.place.label if parent else "")
+        self.stopping: Ending | None = None
+        self.ending: Ending | None = None
+        self._graph = planned.team.graph
+        saved = run.journal.phases(run.record.id, id)
+        phases = planned.team.by_name
+        self.steps = {
+            name: (NestedStep if phases[name].team else Step)(
+                self, phases[name], saved.get(name) or PhaseState()
+            )
+            for name in (*self._graph.order, *(phase.name for phase in planned.team.support))
+        }
+
+    @property
+    def is_busy(self) -> bool:
+        return any(
+            step.is_ready if step.state.status == Status.PENDING else step.is_busy
+            for step in self.steps.values()
+        )
+
+    @property
+    def output(self) -> Output:
+        """That of its last phases."""
+        last = {
+            name: self.steps[name].state.output or {}
+            for name, later in self._graph.dependents.items()
+            if not later
+        }
+        texts = (output.get("text", "") for output in last.values())
+        return Output("\n\n".join(filter(None, texts)), last)
+
+    def waiting(self) -> Iterator[Step]:
+        """The phases with a question, at any depth."""
+        for step in self.steps.values():
+            if step.state.question:
+                yield step
+            elif isinstance(step, NestedStep) and step.nested:
+                yield from step.nested.waiting()
+
+    def bindings(self) -> Bindings:
+        """Worked out each time, since a nested team's inputs may come from secrets."""
+        record = self.run.record
+        inputs = self.parent.nested_inputs() if self.parent else record.inputs
+        supplied = record.supplied.get(self.id, {})
+        return self.run.plan.bindings(inputs | supplied, self.run.settings.resolved)
+
+    def advance(self) -> bool:
+        """Do all that can be done now. Whether anything changed."""
+        changed = False
+        while sum(map(self._advance, self.steps.values())):
+            changed = True
+        if self.stopping is None and not self.is_busy:
+            if failed := self._having(Status.FAILED):
+                # Nobody is asked to review a run that cannot complete.
+                cause = f"{quote(failed[0].phase.name)} failed: {failed[0].state.error}"
+                self.stop(Ending(RunState.FAILED, cause))
+                self.advance()
+                return True
+            if not self._having(Status.RUNNING):
+                self.stopping = Ending(RunState.COMPLETED)
+        if self.stopping and all(step.is_at_rest for step in self.steps.values()):
+            self._conclude(self.stopping)
+            return True
+        return changed
+
+    def stop(self, ending: Ending) -> None:
+        if self.stopping is None:
+            self.stopping = ending
+            for step in self._having(Status.RUNNING):
+                step.stop(ending.error)
+
+    def route(self, gate: Step, target: str, feedback: str) -> None:
+        if self.steps[target].phase.is_support:
+            gate.state.helper, self.steps[target].state.caller = target, gate.phase.name
+            again = [target]
+        else:
+            again = [target, *self._graph.between(target, gate.phase.name)]
+        for name in again:
+            self.steps[name].send_back(feedback)
+
+    def skip_after(self, failed: Step) -> None:
+        names = () if failed.phase.is_support else self._graph.descendants(failed.phase.name)
+        for step in self._having(Status.PENDING):
+            if step.phase.name in names:
+                step.move(Status.SKIPPED)
+
+    def rewind(self, from_phase: str | None) -> None:
+        """Get ready to run what did not finish, and also `from_phase` and what follows it."""
+        is_main = from_phase in self._graph.dependencies
+        later = self._graph.descendants(from_phase) if from_phase and is_main else set()
+        for name, step in self.steps.items():
+            state = step.state
+            if state.status == Status.DONE and name != from_phase and name not in later:
+                step.restate()
+                continue
+            if state.status == Status.DONE or name in later:
+                state.nested_id, state.helper = None, None
+            state.routes = 0
+            if state.status != Status.PENDING:
+                step.move(Status.PENDING)
+        wanted = {step.state.helper for step in self._having(Status.PENDING)}
+        for name, step in self.steps.items():
+            if step.state.caller and name not in (*wanted, from_phase):
+                step.state.caller = None
+                step.save()
+
+    def _advance(self, step: Step) -> bool:
+        if step.state.status == Status.RUNNING:
+            return step.advance()
+        is_due = step.state.status == Status.PENDING and not self.stopping and step.is_ready
+        if is_due and self.run.has_room:
+            step.begin()
+            step.advance()
+            return True
+        return False
+
+    def _conclude(self, ending: Ending) -> None:
+        for step in self._having(Status.RUNNING):
+            step.fail(ending.error if ending.state != RunState.FAILED else "The run failed.")
+        for step in self._having(Status.PENDING):
+            step.move(Status.SKIPPED)
+        self.ending = ending
+        reports.ending(self.run.trail, self.place, ending)
+
+    def _having(self, status: Status) -> list[Step]:
+        return [step for step in self.steps.values() if step.state.status == status]
+
+
+class NestedStep(Step):
+    """A phase that another team runs, which is reported as a run of its own."""
+
+    def __init__(self, team: TeamRun, phase: Phase, state: PhaseState) -> None:
+        super().__init__(team, phase, state)
+        self._planned = self.run.plan.nested(team.planned, phase)
+        self._clock = Clock(phase, self._expire)
+        self.nested: TeamRun | None = None
+        if state.status == Status.RUNNING and state.nested_id:
+            self.nested = TeamRun(self.run, self._planned, state.nested_id, self)
+
+    @property
+    def is_busy(self) -> bool:
+        return self.nested is not None and self.nested.is_busy
+
+    @property
+    def is_at_rest(self) -> bool:
+        return self.nested is None
+
+    def nested_inputs(self) -> dict[str, Any]:
+        converted = self.run.plan.nested_inputs(self.team.planned, self.phase, self.team.bindings())
+        if converted.faults:
+            raise CliqError(summarise(converted.problems))
+        return converted.values
+
+    def begin(self) -> None:
+        super().begin()
+        try:
+            self.run.settings.refresh(self.run.plan)
+            inputs = self.nested_inputs()
+        except (CliqError, MissingSettingError) as error:
+            self.fail(str(error))
+            return
+        journal, record, earlier = self.run.journal, self.run.record, self.state.nested_id
+        self.state.nested_id = nested_id = new_id()
+        self.save()
+        # On a resume, the new nested run takes over what the one before had finished.
+        for name, state in journal.phases(record.id, earlier).items() if earlier else ():
+            if state.status == Status.DONE or state.nested_id:
+                state.attempt = int(state.status == Status.DONE)
+                journal.save_phase(record.id, nested_id, name, state)
+        self._clock = Clock(self.phase, self._expire)
+        self.nested = TeamRun(self.run, self._planned, nested_id, self)
+        self.run.announce(self.nested, inputs, parent_run_id=self.team.id, parent=self.phase.name)
+        self.nested.rewind(None)
+
+    def advance(self) -> bool:
+        if (nested := self.nested) is None:
+            return False
+        changed = nested.advance()
+        self._clock.set_running(nested.ending is None and nested.is_busy)
+        if nested.ending:
+            self.nested = None
+            if nested.ending.state == RunState.COMPLETED:
+                self.finish(nested.output)
+            else:
+                self.fail(nested.ending.error)
+        return changed
+
+    def stop(self, reason: str) -> None:
+        if self.nested:
+            self.nested.stop(self.team.stopping or Ending(RunState.FAILED, reason))
+
+    def _expire(self, reason: str) -> None:
+        self.stop(reason)
+        self.run.wake()

@@ -1,0 +1,14 @@
+import pytest
+
+from tests.support.engine import Rig
+from tests.support.manifests import ROOT
+
+
+@pytest.fixture
+def rig(tmp_path, monkeypatch):
+    monkeypatch.setenv("CLIQ_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("CLIQ_AGENTS_PATH", str(tmp_path / "agents"))
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    rig = Rig(tmp_path)
+    yield rig
+    rig.journal.close()

@@ -1,0 +1,84 @@
+"""A team run from its files, in a process of its own, with no Hub."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.cliq.engine.test_phases import SLEEPER, assert_gone, sh, team
+from tests.support.daemons import local_run
+from tests.support.servers import eventually
+
+REVIEW = "type: gate, agent: hug, review: {reviewers: [{policy: any, channels: [ada]}]}"
+
+
+@pytest.fixture
+def run(cliq):
+    cliq.env["PATH"] = os.environ["PATH"]
+
+    def run(call, stdin="", exits=0):
+        with local_run(cliq, call) as process:
+            out, err = process.communicate(stdin, timeout=60)
+        assert process.returncode == exits, err
+        return out, err
+
+    return run
+
+
+def test_it_works_here_with_a_team_beside_it_and_asks_for_reviews_at_the_terminal(cliq, run):
+    cliq.write(
+        "teams/inner/team.yml", team(sh("x", "echo {{inputs.v}} | tee -a ran"), name="inner")
+    )
+    nested = "name: n, type: team, team: '@acme/inner', args: {v: '{{inputs.v}}'}"
+    cliq.write("teams/outer/team.yml", team(nested, f"name: ok, depends_on: n, {REVIEW}"))
+
+    typed = "what?\nRoute n\nAgain\npass\nFine\n"
+    out, err = run("run_team(Path('teams/outer'), inputs={'v': 'hello'})", typed)
+
+    assert (cliq.folder / "ran").read_text() == "hello\nhello\n"
+    assert err.count("Type `pass`, `reject` or `route n`: ") == 3
+    assert "n/x | hello\n" in out
+    assert "said PASS. Fine" in out
+    [log] = (cliq.home / "logs" / "runs" / "local").iterdir()
+    assert f"Run {log.stem} completed.\nLog: {log}" in out
+    assert log.read_text().count("n/x | hello\n") == 2
+
+
+def test_every_cause_is_named_before_anything_runs(cliq, run):
+    cliq.add_agent("home/agents/tally", settings={"required": ["api_key"]})
+    phases = sh("a", "touch ran {{inputs.v}}"), "name: b, agent: tally", "name: c, agent: nobody"
+    cliq.write("team.yml", team(*phases, "name: d, agent: claude-api, role: x"))
+    _, err = run("run_team(Path('team.yml'), inputs={})", exits=1)
+    for cause in ("`v` is required", "agents.tally.api_key", "agents path", "catalog entry"):
+        assert cause in err
+    assert not (cliq.folder / "ran").exists()
+
+
+def test_a_review_with_nobody_there_fails_the_run_which_can_be_resumed(cliq, run):
+    cliq.write("team.yml", team(sh("a", "echo a >> ran"), f"name: ok, depends_on: a, {REVIEW}"))
+    ended = json.loads(run("run_team(Path(), inputs={}, as_json=True)", exits=1)[0])
+    assert ended["error"] == "`ok` waits for a person, and standard input has ended."
+    assert [phase["status"] for phase in ended["phases"]] == ["done", "failed"]
+
+    assert "completed" in run(f"resume_run({ended['run_id']!r})", "pass\n")[0]
+    assert (cliq.folder / "ran").read_text() == "a\n"
+
+
+def test_ctrl_c_cancels_the_run_and_ends_its_processes(cliq, run):
+    cliq.write("team.yml", team(sh("slow", SLEEPER)))
+    pid = cliq.folder / "pid"
+    with local_run(cliq, "run_team(Path(), inputs={})") as process:
+        eventually(lambda: pid.exists() and pid.read_text())
+        process.send_signal(signal.SIGINT)
+        out, _ = process.communicate(timeout=60)
+    assert (process.returncode, "cancelled" in out) == (130, True)
+    assert_gone(pid.read_text())
+
+
+def test_the_benchmark_prints_its_figure(cliq):
+    command = [sys.executable, "-m", "tools.bench.engine", "--phases", "2", "--rounds", "1"]
+    printed = subprocess.check_output(command, env=cliq.env, text=True)
+    assert printed.startswith("2 echo phases in a chain: ")

@@ -1,0 +1,1 @@
+"""Benchmarks. Each is a script that prints its figures."""
