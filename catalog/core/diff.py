@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from catalog.core.spec import Action, AgentSpec, Field, McpSupport, Preset, Setting
+from catalog.core.spec import Action, AgentSpec, Field, McpSupport, Part, Preset, Setting
 from catalog.core.versions import rank
 from catalog.core.wording import listing, quote
 
@@ -26,6 +26,7 @@ def compare(old: AgentSpec, new: AgentSpec) -> list[Change]:
     """A change is breaking if a team, setup or machine that suited `old` may not suit `new`."""
     return [
         *_value("agent_type", old.agent_type, new.agent_type, breaking=True),
+        *_value("format", old.runs_on or "Cliq", new.runs_on or "Cliq", breaking=True),
         *_value("description", old.description, new.description),
         *_value("entry", old.entry, new.entry),
         *_value(
@@ -42,13 +43,15 @@ def compare(old: AgentSpec, new: AgentSpec) -> list[Change]:
         *_keyed("output.data", "output field", old.output.data, new.output.data, _output_type),
         *_needs("binaries", "binary", old.binaries, new.binaries),
         *_needs("env", "environment variable", old.env, new.env),
+        *_parts(old.parts, new.parts),
     ]
 
 
 def _value(path: str, old: Any, new: Any, *, breaking: bool = False) -> Changes:
     if old != new:
         before, after = ("nothing" if v in (None, "", {}, ()) else quote(v) for v in (old, new))
-        yield Change(path, f"Changed from {before} to {after}.", breaking)
+        how = f"from {before} to {after}" if before != after else f"further on in {after}"
+        yield Change(path, f"Changed {how}.", breaking)
 
 
 def _keyed(
@@ -178,6 +181,18 @@ def _preset(path: str, old: Preset, new: Preset) -> Changes:
         yield from _value(f"{path}.{key}", old.connection.get(key), new.connection.get(key))
     before, after = ([secret.key for secret in preset.secrets] for preset in (old, new))
     yield from _needs(f"{path}.secrets", "secret", before, after)
+
+
+def _parts(old: Collection[Part], new: Collection[Part]) -> Changes:
+    for kind in dict.fromkeys(part.kind for part in (*new, *old)):
+        before, after = ({p.name: p.facts for p in group if p.kind == kind} for group in (old, new))
+        path = f"{kind.replace(' ', '_').lower()}s"
+        yield from _keyed(path, kind, before, after, _facts, removal_breaks=False)
+
+
+def _facts(path: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Changes:
+    for key in {**old, **new}:
+        yield from _value(f"{path}.{key}", old.get(key), new.get(key))
 
 
 def _output_type(path: str, old: str, new: str) -> Changes:

@@ -96,7 +96,18 @@ class Output:
 
 
 @dataclass(frozen=True, slots=True)
+class Part:
+    """Something inside an agent that search finds and a diff compares, such as a step."""
+
+    kind: str
+    name: str
+    facts: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
 class AgentSpec:
+    """`name` and `version` are empty where a format lets a manifest leave them to the Hub."""
+
     name: str
     version: str
     description: str
@@ -110,8 +121,15 @@ class AgentSpec:
     output: Output = Output()
     binaries: tuple[str, ...] = ()
     env: tuple[str, ...] = ()
+    parts: tuple[Part, ...] = ()
+    runs_on: str = ""  # the product that runs it, if that is not Cliq
 
     @property
     def key(self) -> str:
         """The name as look-ups compare it."""
         return self.name.lower()
+
+    @property
+    def search_text(self) -> str:
+        parts = (part.name for part in self.parts)
+        return "\n".join([self.name, self.description, *self.actions, *parts]).casefold()

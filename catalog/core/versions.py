@@ -30,5 +30,12 @@ def rank(version: str) -> str:
     return f"1{core}{'!'.join(identifiers)} {version}"
 
 
+def next_patch(latest: str | None) -> str:
+    """The version for a manifest that has none of its own."""
+    if latest is None or not is_semver(latest):
+        return "1.0.0"
+    return str(Version.parse(latest).next_version("patch"))
+
+
 def _number(digits: str) -> str:
     return f"{len(digits):03}{digits}"

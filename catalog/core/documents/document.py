@@ -30,6 +30,7 @@ class Document:
         self.value: Any = None
         self.readable = True
         self.keeps_spelling = False
+        self.most_problems = MAX_PROBLEMS  # of each severity
         self.find_marks: Callable[[], Mark] = lambda: Mark(0)
         self._problems: list[Problem] = []
         self._counts = Counter[Severity]()
@@ -43,8 +44,9 @@ class Document:
         """In the order of the source."""
         problems = sorted(self._problems, key=lambda p: (p.line or 0, p.column or 0))
         for severity, count in self._counts.items():
-            if count > MAX_PROBLEMS:
-                message = f"Only the first {MAX_PROBLEMS:,} of {count:,} {severity}s are listed."
+            if count > self.most_problems:
+                listed = f"{self.most_problems:,} of {count:,} {severity}s"
+                message = f"Only the first {listed} are listed."
                 problems.append(Problem("warning", "too_many_problems", message, file=self.file))
         return problems
 
@@ -52,9 +54,14 @@ class Document:
     def has_errors(self) -> bool:
         return self._counts["error"] > 0
 
+    def pardon(self) -> None:
+        """Turn the errors so far into warnings."""
+        self._problems = [replace(problem, severity="warning") for problem in self._problems]
+        self._counts = Counter[Severity]({"warning": self._counts.total()})
+
     def is_full(self, severity: Severity) -> bool:
         """Whether further problems of this severity are only counted."""
-        return self._counts[severity] >= MAX_PROBLEMS
+        return self._counts[severity] >= self.most_problems
 
     def mark_at(self, path: Path) -> tuple[Mark, bool]:
         """The mark of a path and True, or that of its nearest ancestor in the source and False."""
@@ -66,7 +73,8 @@ class Document:
         return mark, True
 
     def add_fault(self, fault: ReadError) -> None:
-        self.add(Problem("error", fault.code, fault.message), fault.path, fault.offset, fault.hint)
+        problem = Problem(fault.severity, fault.code, fault.message)
+        self.add(problem, fault.path, fault.offset, fault.hint)
 
     def add(self, problem: Problem, path: Path, offset: int, hint: Hint) -> None:
         is_full = self.is_full(problem.severity)
@@ -156,7 +164,7 @@ class Node:
         offset = mark.offset
         if mark.key_offset is not None and (at_key or not exact or mark.children):
             offset = mark.key_offset
-        elif near and self.document.source:
+        elif near and self.document.source and not self.is_muted:
             # The source of a block scalar is longer than its value by the indentation.
             end = offset + 8 * len(str(self.value)) + 200
             offset = max(offset, self.document.source.find(near, offset, end))
@@ -167,6 +175,10 @@ class Node:
         self, code: str, message: str, hint: Hint = None, *, at_key: bool = False, near: str = ""
     ) -> None:
         self.lenient.report(code, message, hint, at_key=at_key, near=near)
+
+    def first_of(self, *keys: str) -> "Node":
+        """Of a key's several spellings, the first that has a value, or else the usual one."""
+        return next((self[key] for key in keys if self[key].value not in (None, "")), self[keys[0]])
 
     def require(self, hint: Hint) -> "Node":
         """Report this key if it is absent, pointing out a sibling that looks like it."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from catalog.core.limits import MAX_DEPTH, MAX_NODES
+from catalog.core.problems import Severity
 from catalog.core.wording import quote
 
 Key = str | int
@@ -28,6 +29,7 @@ class ReadError(Exception):
     offset: int = 0
     hint: str | None = None
     path: Path = ()
+    severity: Severity = "error"
 
 
 def too_deep(offset: int = 0) -> ReadError:

@@ -21,8 +21,12 @@ def normalise(text: str) -> str:
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read(text: str, file: str | None = None) -> Document:
-    """Read JSON or YAML. Raises `TooLargeError`; any other fault becomes a problem."""
+def read(text: str, file: str | None = None, *, as_javascript: bool = False) -> Document:
+    """Read JSON or YAML. Raises `TooLargeError`; any other fault becomes a problem.
+
+    `as_javascript` reads YAML as npm's `yaml` does: `<<` is a plain key, a number never turns
+    back into text, and an unknown tag or a mapping for a key is only a warning.
+    """
     require_size(_size(text), MAX_DOCUMENT_BYTES, file or "The document")
     source = normalise(text)
     document = Document(source, file)
@@ -31,9 +35,9 @@ def read(text: str, file: str | None = None) -> Document:
             document.value, faults = json_parser.parse(source)
             document.find_marks = lambda: json_parser.scan(source)[0]
         else:
-            document.value, marks, faults = yaml_parser.parse(source)
+            document.value, marks, faults = yaml_parser.parse(source, as_javascript=as_javascript)
             document.find_marks = lambda: marks
-            document.keeps_spelling = True
+            document.keeps_spelling = not as_javascript
     except ReadError as fault:
         return _unreadable(document, fault)
     for fault_found in faults:

@@ -21,6 +21,7 @@ from catalog.core.documents.marks import (
     too_many_nodes,
 )
 from catalog.core.limits import MAX_DEPTH, MAX_EXPANDED_CHARACTERS, MAX_NODES, MEGABYTE
+from catalog.core.problems import Severity
 from catalog.core.wording import quote, suggest
 
 NUMBER = re.compile(r"[-+]?(?:\.[0-9]+|[0-9]++(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?\Z")
@@ -36,6 +37,8 @@ _CORE_TAGS = {
 _UNREADABLE = re.compile(
     r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]|^ *\xa0", re.M
 )
+_TABBED_COMMENT = re.compile(r"^\t(?=[\t ]*+#)", re.M)
+_NOT_FINITE = re.compile(r"[-+]?\.(?:inf|Inf|INF)|\.(?:nan|NaN|NAN)")
 _QUOTE_IT = "Put the value in quotes."
 _HINTS = {
     "mapping values are not allowed": "Check the indentation, or quote a value that holds `: `.",
@@ -48,7 +51,7 @@ _PASTE_HINTS = {
 }
 
 
-def parse(text: str) -> tuple[Any, Mark, list[ReadError]]:
+def parse(text: str, *, as_javascript: bool = False) -> tuple[Any, Mark, list[ReadError]]:
     """The value, its marks, and the faults that did not stop the parser."""
     if found := _UNREADABLE.search(text):
         character = found[0][-1]
@@ -56,7 +59,9 @@ def parse(text: str) -> tuple[Any, Mark, list[ReadError]]:
         raise ReadError(
             "invalid_character", f"YAML cannot have {name} here.", found.end() - 1, "Retype it."
         )
-    builder = _Builder(text)
+    if as_javascript:  # libyaml refuses a tab before a comment on a line of its own
+        text = _TABBED_COMMENT.sub("#", text)
+    builder = _Builder(text, as_javascript)
     try:
         for event in yaml.parse(text, Loader=yaml.CSafeLoader):
             builder.feed(event)
@@ -85,8 +90,10 @@ class _Collection:
 
 
 class _Builder:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, as_javascript: bool) -> None:
         self.text = text
+        self.as_javascript = as_javascript
+        self.oddity: Severity = "warning" if as_javascript else "error"
         self.root = _Value(None, Mark(0))
         self.faults: list[ReadError] = []
         self.open: list[_Collection] = []
@@ -97,7 +104,7 @@ class _Builder:
         offset = event.start_mark.index
         if getattr(event, "tag", None) not in (None, *_CORE_TAGS):
             message = f"YAML reads {quote(event.tag)} as a tag, not as text."
-            self.fault("yaml_tag", message, offset, _QUOTE_IT)
+            self.fault("yaml_tag", message, offset, _QUOTE_IT, self.oddity)
         match event:
             case yaml.ScalarEvent():
                 self.count(0 if self.wants_key else 1, len(event.value), offset)
@@ -122,8 +129,10 @@ class _Builder:
     def path(self) -> Path:
         return tuple(_as_key(c.key) if c.key else len(c.built.value) for c in self.open)
 
-    def fault(self, code: str, message: str, offset: int, hint: str) -> None:
-        self.faults.append(ReadError(code, message, offset, hint, self.path))
+    def fault(
+        self, code: str, message: str, offset: int, hint: str, severity: Severity = "error"
+    ) -> None:
+        self.faults.append(ReadError(code, message, offset, hint, self.path, severity))
 
     def count(self, nodes: int, characters: int, offset: int) -> None:
         self.nodes += nodes
@@ -136,7 +145,11 @@ class _Builder:
 
     def scalar(self, event: Any, offset: int) -> _Value:
         is_text = event.tag.endswith(":str") if event.tag in _CORE_TAGS else bool(event.style)
+        if self.as_javascript and event.tag not in (None, *_CORE_TAGS):
+            is_text = True
         value = event.value if is_text else resolve_plain(event.value)
+        if self.as_javascript and not is_text and _NOT_FINITE.fullmatch(event.value):
+            self.fault("invalid_number", "JSON cannot hold this number.", offset, _QUOTE_IT)
         spelling = None if isinstance(value, str) else event.value
         return _Value(value, Mark(offset, spelling=spelling), characters=len(event.value))
 
@@ -184,7 +197,7 @@ class _Builder:
     def add_member(self, mapping: _Collection, key: _Value, item: _Value) -> None:
         if isinstance(key.value, dict | list):
             mapping.has_odd_key = True
-        elif key.value == "<<" and self.text[key.mark.offset] == "<":
+        elif key.value == "<<" and self.text[key.mark.offset] == "<" and not self.as_javascript:
             self.add_merge(mapping, key, item)
         else:
             name = _as_key(key)
@@ -208,8 +221,9 @@ class _Builder:
         if collection.has_odd_key:
             # Nearly always an unquoted {{template}}. Read as text, it sets off no other problem.
             message = "YAML reads this as a mapping with another mapping or list for a key."
-            self.fault("syntax", message, built.mark.offset, _QUOTE_IT)
-            built.value = self.text[built.mark.offset : end]
+            self.fault("syntax", message, built.mark.offset, _QUOTE_IT, self.oddity)
+            source_text = self.text[built.mark.offset : end]
+            built.value = {source_text[1:-1]: None} if self.as_javascript else source_text
             return built
         for source in collection.merged:
             for name, value in source.value.items():

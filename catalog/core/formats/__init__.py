@@ -1,27 +1,69 @@
 """The agent formats: text in, the common spec and problems out."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import PurePath
 from typing import Any
 
-from catalog.core import documents
-from catalog.core.documents import Document, Node
-from catalog.core.formats import cliq
+from catalog.core.documents import normalise
+from catalog.core.formats import cendriix, clearideas, clio, cliq
+from catalog.core.formats.base import CheckedManifest, Format, Glance, Submission, Text
 from catalog.core.problems import Problem
 from catalog.core.spec import AgentSpec
+from catalog.core.wording import quote
 
-DEFAULT_FORMAT = "cliq"
-FORMATS: Mapping[str, Callable[[Node], AgentSpec]] = {"cliq": cliq.read_manifest}
+__all__ = [
+    "COMPANIONS",
+    "DEFAULT_FORMAT",
+    "FORMATS",
+    "CheckedManifest",
+    "Submission",
+    "Text",
+    "check",
+    "check_manifest",
+    "load_spec",
+    "recognise",
+]
+
+# In the order in which they are asked whether a file is theirs.
+FORMATS: Mapping[str, Format] = {
+    module.FORMAT.name: module.FORMAT for module in (cliq, clearideas, clio, cendriix)
+}
+DEFAULT_FORMAT = cliq.FORMAT.name
+COMPANIONS = {role: label for each in FORMATS.values() for role, label in each.companions.items()}
+
+_TOP_KEY = re.compile(r"""^(?: {0,4}"|'?)(\w+)["']?:""", re.M)
 
 
-@dataclass(frozen=True, slots=True)
-class CheckedManifest:
-    """What reading a manifest gave. There is a spec exactly when there is no error."""
+def recognise(submission: Submission) -> str:
+    """The format that a file looks like, even if it cannot be parsed. Raises `TooLargeError`."""
+    source = submission.source
+    text = normalise(source) if isinstance(source, str) else ""
+    value = submission.read().value if text else source
+    keys = value if isinstance(value, dict) else set(_TOP_KEY.findall(text))
+    glance = Glance(keys, PurePath(submission.file or "").name, text)
+    return next((name for name, each in FORMATS.items() if each.recognises(glance)), DEFAULT_FORMAT)
 
-    format: str
-    manifest: Any
-    spec: AgentSpec | None
-    problems: list[Problem]
+
+def check(submission: Submission, format: str | None = None) -> CheckedManifest:
+    """Check a manifest in the format given, or else its own. Raises `TooLargeError`."""
+    chosen = FORMATS[format or recognise(submission)]
+    checked = chosen.check(submission)
+    notes = [
+        Problem(
+            "warning", "ignored_file", f"A {chosen.label} agent has no use for {quote(text.file)}."
+        )
+        for role, text in submission.companions.items()
+        if role not in chosen.companions
+    ]
+    if format and not checked.is_valid:
+        likely = FORMATS[recognise(submission)]
+        if likely.name not in (format, DEFAULT_FORMAT):
+            message = f"This was checked as {chosen.label}, but looks like {likely.label}."
+            hint = f"Set the format to `{likely.name}`."
+            notes.append(Problem("warning", "other_format", message, hint=hint))
+    return replace(checked, problems=[*notes, *checked.problems])
 
 
 def check_manifest(
@@ -31,25 +73,14 @@ def check_manifest(
     overrides: Mapping[str, str] | None = None,
     file: str | None = None,
 ) -> CheckedManifest:
-    """Check a manifest, given as JSON or YAML text or as a parsed value.
+    """Check a manifest on its own, given as text or as a parsed value.
 
-    `overrides` fill in or replace top-level fields first. Raises `TooLargeError`.
+    `overrides` fill in or replace its name, version, description and type.
     """
-    if isinstance(source, str):
-        document = documents.read(source, file)
-    else:
-        document = documents.from_value(source, file)
-    root, spec = document.root, None
-    if document.readable and not root.present:
-        root.report("empty_value", "The manifest is empty.", "Start with its `name` and `version`.")
-    elif root.is_object():
-        root.value.update(overrides or {})
-        spec = FORMATS[format](root)
-    return CheckedManifest(
-        format, root.value, None if document.has_errors else spec, document.problems
-    )
+    return check(Submission(source, file, overrides or {}), format)
 
 
-def load_spec(manifest: Mapping[str, Any], format: str = DEFAULT_FORMAT) -> AgentSpec:
+def load_spec(manifest: Any, format: str = DEFAULT_FORMAT, version: str = "") -> AgentSpec:
     """The spec of a manifest that was accepted earlier, whatever today's rules would say."""
-    return FORMATS[format](Node(Document(), manifest))
+    spec = FORMATS[format].load(manifest)
+    return replace(spec, version=version) if version else spec

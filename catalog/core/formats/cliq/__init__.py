@@ -1,12 +1,18 @@
 """Cliq's own agent manifest."""
 
-from catalog.core.documents import Node
+from catalog.core.documents import Document, Node
+from catalog.core.formats.base import (
+    CheckedManifest,
+    Format,
+    Submission,
+    holds_object,
+    read_version,
+)
 from catalog.core.formats.cliq.actions import read_actions
 from catalog.core.formats.cliq.fields import read_inputs
 from catalog.core.formats.cliq.mcp import read_mcp
 from catalog.core.formats.cliq.settings import read_settings
 from catalog.core.spec import AGENT_TYPES, NAME, NAME_RULE, AgentSpec, Output
-from catalog.core.versions import MAX_VERSION_LENGTH, is_semver
 from catalog.core.wording import listing, nearest, quote
 
 _OPTIONAL_KEYS = (
@@ -16,7 +22,16 @@ _OPTIONAL_KEYS = (
 _KNOWN_KEYS = {"name", "version", "description", "entry", "agent_type", *_OPTIONAL_KEYS}
 
 
-def read_manifest(root: Node) -> AgentSpec:
+def _check(submission: Submission) -> CheckedManifest:
+    document = submission.read()
+    root, spec = document.root, None
+    if holds_object(document, "Start with its `name` and `version`."):
+        root.value.update(submission.overrides)
+        spec = _read_manifest(root)
+    return CheckedManifest.of(FORMAT, root.value, spec, [document])
+
+
+def _read_manifest(root: Node) -> AgentSpec:
     _warn_of_slips(root)
     name = root["name"].require("Add the agent's name, such as `my-agent`.")
     description = root["description"].require("Add a line on what the agent does.")
@@ -25,7 +40,7 @@ def read_manifest(root: Node) -> AgentSpec:
     inputs = read_inputs(root["inputs"])
     return AgentSpec(
         name=name.matching(NAME, NAME_RULE) or "",
-        version=_read_version(root["version"]),
+        version=read_version(root["version"].require("Add a version, such as `1.0.0`.")),
         description=description.text() or "",
         entry=entry.filled_text() or "",
         agent_type=agent_type or "",
@@ -38,20 +53,6 @@ def read_manifest(root: Node) -> AgentSpec:
         binaries=root["binaries"].texts(),
         env=root["env"].texts(),
     )
-
-
-def _read_version(node: Node) -> str:
-    version = node.require("Add a version, such as `1.0.0`.").filled_text() or ""
-    if len(version) > MAX_VERSION_LENGTH:
-        message = f"`version` is longer than the limit of {MAX_VERSION_LENGTH} characters."
-        node.report("too_long", message, "Shorten it.")
-    elif version and not is_semver(version):
-        node.warn(
-            "version_not_semver",
-            f"{quote(version)} is not a SemVer version, so it ranks below all that are.",
-            "Write it as MAJOR.MINOR.PATCH, such as `1.0.0`.",
-        )
-    return version
 
 
 def _read_output(node: Node) -> Output:
@@ -75,3 +76,13 @@ def _warn_of_slips(root: Node) -> None:
                 f"Did you mean {quote(key)}?",
                 at_key=True,
             )
+
+
+FORMAT: Format = Format(
+    name="cliq",
+    label="Cliq",
+    recognises=lambda glance: "agent_type" in glance.keys or {"name", "entry"} <= set(glance.keys),
+    check=_check,
+    load=lambda manifest: _read_manifest(Node(Document(), manifest)),
+    file_names=("manifest.json", "manifest.yaml", "manifest.yml"),
+)
