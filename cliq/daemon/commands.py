@@ -10,7 +10,7 @@ from typing import Any
 
 from catalog.core.wording import printable, quote
 from cliq.daemon.runner import Runner
-from cliq.engine import Answer, Ending, Journal, Run, RunRecord, RunState
+from cliq.engine import CANCELLED, Answer, Journal, Run, RunRecord
 from cliq.errors import CliqError
 
 Body = dict[str, Any]
@@ -89,7 +89,8 @@ class Commands:
 
     def _cancel(self, run_id: str, body: Body) -> None:
         if run := self._runner.get(run_id):
-            run.stop(Ending(RunState.CANCELLED, "The run was cancelled."))
+            if body.get("lease_id") in (None, run.record.lease_id):  # and not resumed since
+                run.stop(CANCELLED)
         else:
             self._journal.want_cancel(run_id)  # if it is a local run, another process has it
 

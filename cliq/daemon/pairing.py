@@ -1,5 +1,6 @@
 """Which Hub this machine is paired with, under which id, and with which token."""
 
+import hashlib
 import os
 import socket
 from contextlib import suppress
@@ -27,6 +28,7 @@ class Pairing:
     hub: str
     daemon_id: str
     token: str = field(default="", repr=False)
+    token_sha256: str = ""  # of the token that the Hub knows this id by
     # The rest is known only of a personal pairing, whose token we made and keep.
     token_id: str = ""
     org: str = ""
@@ -38,7 +40,8 @@ class Pairing:
 
     def save(self) -> None:
         """A token from the environment is not ours to write down."""
-        files.save(path(), asdict(self if self.is_personal else replace(self, token="")))
+        kept = self.token if self.is_personal else ""
+        files.save(path(), asdict(replace(self, token=kept, token_sha256=_digest(self.token))))
 
 
 def path() -> Path:
@@ -46,7 +49,7 @@ def path() -> Path:
 
 
 def saved() -> Pairing | None:
-    """Its token is empty if it has to come from the environment, and does not."""
+    """Its token is empty if it has to come from the environment, which has none or another."""
     content = files.load(path())
     if not content:
         return None
@@ -54,7 +57,8 @@ def saved() -> Pairing | None:
         pairing = Pairing(**{key: str(value) for key, value in content.items()})
     except TypeError:
         raise CliqError(f"{path()} is not a pairing.", "Delete it, to pair anew.") from None
-    return pairing if pairing.is_personal else replace(pairing, token=_shared_token())
+    token = _shared_token()
+    return replace(pairing, token=token) if _digest(token) == pairing.token_sha256 else pairing
 
 
 def pair(wish: Wish, *, renew: bool = False) -> Pairing:
@@ -101,7 +105,9 @@ def _pair_person(address: str, wish: Wish, before: Pairing | None) -> Pairing:
     )
     is_same = before and (before.org, before.realm) == (org.slug, realm.slug)
     daemon_id = before.daemon_id if before and is_same else new_id()
-    pairing = Pairing(address, daemon_id, made["token"], made["id"], org.slug, realm.slug)
+    pairing = Pairing(
+        address, daemon_id, made["token"], token_id=made["id"], org=org.slug, realm=realm.slug
+    )
     pairing.save()
     if before and before.is_personal:
         with suppress(CliqError):  # it may have ended, or be someone else's
@@ -111,3 +117,7 @@ def _pair_person(address: str, wish: Wish, before: Pairing | None) -> Pairing:
 
 def _shared_token() -> str:
     return os.environ.get(TOKEN_VARIABLE, "").strip()
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(os.fsencode(token)).hexdigest()

@@ -62,7 +62,6 @@ class Runner:
             elif record.is_open:
                 self.load(record).conclude(RESTARTED)
                 log.warning("Run %s: crashed, and can be resumed.", record.id)
-        self.tend_strays(run_ids)
 
     def tend_strays(self, run_ids: Collection[str]) -> None:
         strays.tend(self._journal, set(run_ids) - self._held.keys(), self._courier)

@@ -66,39 +66,45 @@ class _Service:
         self._inventory: dict[str, Any] | None = None  # as the Hub has it
         self._warnings: set[str] = set()
         self._look_now = asyncio.Event()
+        # A run that starts while a heartbeat without it is on its way would be taken for lost.
+        self._listing_runs = asyncio.Lock()
 
     async def run(self) -> CliqError | None:
         """Until a signal, or a fault that only a person can mend."""
-        duties = [asyncio.create_task(self._listen()), asyncio.create_task(self._keep_in_touch())]
+        working = asyncio.create_task(self._work())
         loop = asyncio.get_running_loop()
         for number in (signal.SIGTERM, signal.SIGINT):
-            loop.add_signal_handler(number, duties[0].cancel)
+            loop.add_signal_handler(number, working.cancel)
         loop.add_signal_handler(signal.SIGHUP, self._look_now.set)
-        self._runner.recover(self._journal.held(self._id))
-        await asyncio.wait(duties, return_when=asyncio.FIRST_COMPLETED)
-        for duty in duties:
-            duty.cancel()
-        results = await asyncio.gather(*duties, return_exceptions=True)
+        await asyncio.wait([working])
         await self._leave()
-        fault = next((each for each in results if isinstance(each, Exception)), None)
-        if fault is None or isinstance(fault, CliqError):
-            return fault
-        raise fault
+        return None if working.cancelled() else working.result()
 
-    async def _listen(self) -> None:
-        await self._register()
+    async def _work(self) -> CliqError:
+        try:
+            await self._register()
+        except CliqError as error:
+            return error
+        # Only now: under a token that has not registered yet, the Hub would refuse every report.
+        self._runner.recover(self._journal.held(self._id))
+        async with asyncio.TaskGroup() as duties:
+            beating = duties.create_task(self._keep_in_touch())
+            refusal = await self._listen()
+            beating.cancel()
+        was_removed = refusal.status == HTTPStatus.NOT_FOUND
+        hint = "It may have been removed. Start it again to pair anew." if was_removed else None
+        return CliqError(f"The Hub no longer takes this daemon. {refusal}", hint)
+
+    async def _listen(self) -> HubError:
         responses: list[dict[str, Any]] = []
         while True:
             body = {"daemon_id": self._id, "responses": responses}
             try:
                 reply = await self._link.insist(partial(self._link.post, "sync/poll", body))
-            except HubError as error:  # such as when the daemon was removed from the Hub
-                log.warning("The Hub refused a poll. %s", error)
-                await asyncio.sleep(1)
-                await self._register()
-                responses = []
-                continue
-            responses = [await self._commands.obey(each) for each in reply["commands"]]
+            except HubError as refusal:
+                return refusal
+            async with self._listing_runs:
+                responses = [await self._commands.obey(each) for each in reply["commands"]]
 
     async def _register(self) -> None:
         inventory = await self._take_inventory()
@@ -136,28 +142,29 @@ class _Service:
     async def _keep_in_touch(self) -> None:
         due = 0.0
         while True:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._look_now.wait(), INVENTORY_SECONDS)
-            self._look_now.clear()
-            await asyncio.to_thread(remove, self._journal.forget_old())
             self._runner.tend_strays(self._journal.held(self._id))
-            if self._inventory is None:
-                continue
             inventory = self._inventory
             try:
                 inventory = await self._take_inventory()
             except CliqError as error:
                 self._warn(error.message)
             if inventory != self._inventory or time.monotonic() >= due:
-                with suppress(HubError):  # the poll says what is wrong, and the next look retries
+                with suppress(HubError, TimeoutError):  # the poll says why; the next look retries
                     await self._beat(inventory)
                     due = time.monotonic() + HEARTBEAT_SECONDS
+            if old := self._journal.forget_old():
+                await asyncio.to_thread(remove, old)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(INVENTORY_SECONDS):
+                    await self._look_now.wait()
+            self._look_now.clear()
 
-    async def _beat(self, inventory: dict[str, Any]) -> None:
-        body: dict[str, Any] = {"daemon_id": self._id, "run_ids": self._journal.held(self._id)}
-        if inventory != self._inventory:
-            body["inventory"] = inventory
-        await self._link.post("daemons/heartbeat", body)
+    async def _beat(self, inventory: dict[str, Any] | None) -> None:
+        async with self._listing_runs, asyncio.timeout(HEARTBEAT_SECONDS / 2):
+            body: dict[str, Any] = {"daemon_id": self._id, "run_ids": self._journal.held(self._id)}
+            if inventory != self._inventory:
+                body["inventory"] = inventory
+            await self._link.post("daemons/heartbeat", body)
         self._inventory = inventory
 
     async def _take_inventory(self) -> dict[str, Any]:
@@ -170,10 +177,9 @@ class _Service:
 
     async def _leave(self) -> None:
         await self._runner.stop_all()
-        is_registered = self._inventory is not None
-        if not await self._courier.finish(PARTING_SECONDS * is_registered):
+        if not await self._courier.finish(PARTING_SECONDS):
             log.warning("Some reports are not delivered. They are kept for the next start.")
-        if is_registered:
+        if self._inventory is not None:
             with suppress(HubError, TimeoutError):
                 leaving = self._link.post("daemons/deregister", {"daemon_id": self._id})
                 await asyncio.wait_for(leaving, PARTING_SECONDS)

@@ -11,9 +11,10 @@ Each change is saved in the journal together with its reports, which a courier t
 from cliq.engine.journal import Journal
 from cliq.engine.run import Run
 from cliq.engine.settings import RunSettings
-from cliq.engine.state import Answer, Ending, Question, RunRecord, RunState
+from cliq.engine.state import CANCELLED, Answer, Ending, Question, RunRecord, RunState
 
 __all__ = [
+    "CANCELLED",
     "Answer",
     "Ending",
     "Journal",

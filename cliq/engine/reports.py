@@ -1,21 +1,21 @@
 """The report that each happening in a run becomes."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from cliq.engine.state import Ending, PhaseState, Question, Status, now_ms
+from cliq.engine.state import Ending, PhaseState, Question, Status
 from cliq.engine.trail import Place, Trail
 from cliq.invocation import ReviewRequest, Usage
 
 
 def status(trail: Trail, place: Place, state: PhaseState, exit_code: int | None = None) -> None:
-    entry: dict[str, Any] = {"phase": place.phase, "status": state.status}
-    if state.status == Status.RUNNING:
-        entry |= {"attempt": place.attempt, "agent": place.agent, "started_at": now_ms()}
-    elif state.status in (Status.DONE, Status.FAILED):
-        entry |= {"attempt": place.attempt, "completed_at": now_ms()}
-        entry |= {"exit_code": exit_code, "error": state.error or None}
+    entry: dict[str, Any] = {"phase": place.phase, "status": state.status, "agent": place.agent}
+    if state.status in (Status.PENDING, Status.SKIPPED):  # said of the attempt still to come
+        entry["attempt"] = state.attempt + 1
+    else:
+        entry |= {"attempt": state.attempt, "exit_code": exit_code, "error": state.error or None}
+        entry |= {"started_at": state.started_at, "completed_at": state.completed_at}
     trail.report(place, "runs/update_status", phases=[entry])
 
 
@@ -63,9 +63,16 @@ def review(
         payload={key: value for key, value in payload.items() if value is not None},
         route_targets=question.route_targets,
         timeout_minutes=request.timeout_minutes,
-        reviewers=list(request.reviewers) or None,
+        reviewers=_groups(request.reviewers) or None,
     )
 
 
 def ending(trail: Trail, place: Place, end: Ending) -> None:
     trail.report(place, "runs/complete", state=end.state, error=end.error or None)
+
+
+def _groups(reviewers: Sequence[Any]) -> list[Any]:
+    """Bare names are one group, of which anyone may decide."""
+    names = [each for each in reviewers if isinstance(each, str)]
+    groups = [each for each in reviewers if not isinstance(each, str)]
+    return [*groups, *([{"policy": "any", "channels": names}] if names else [])]

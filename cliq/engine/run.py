@@ -15,7 +15,7 @@ from cliq.engine.settings import RunSettings
 from cliq.engine.state import Answer, Ending, Question, RunRecord, RunState
 from cliq.engine.step import Step
 from cliq.engine.team import TeamRun
-from cliq.engine.trail import Trail
+from cliq.engine.trail import Place, Trail
 from cliq.errors import CliqError
 
 MAX_PARALLEL = 16
@@ -53,7 +53,7 @@ class Run:
         with self.changing():
             self._enter(RunState.RUNNING)
             self.trail.note(self.root.place, f"{self.plan.root.ref} in {self.record.workspace}")
-            self.announce(self.root, self.record.inputs)
+            self.root.announce(self.record.inputs)
             self.root.rewind(from_phase)
 
     async def drive(self) -> Ending:
@@ -83,7 +83,7 @@ class Run:
         for step, question in self._waits():
             if question.id == question_id and question.kind != "inputs":
                 with self.changing():
-                    self._unpark(step)
+                    self._unpark()
                     step.hear(question, answer._replace(comment=self.trail.blank(answer.comment)))
                 return True
         return False
@@ -100,7 +100,7 @@ class Run:
             for step, question in waits:
                 self.record.supplied.setdefault(step.team.id, {}).update(inputs)
                 self.journal.save(self.record)
-                self._unpark(step)
+                self._unpark()
                 step.take_inputs(question, said)
         return bool(waits)
 
@@ -110,7 +110,7 @@ class Run:
             for step, question in self._waits():
                 if question.id == report.body["review_id"]:
                     with self.changing():
-                        self._unpark(step)
+                        self._unpark()
                         step.give_up(f"The Hub refused its review. {reason}")
         elif report.route != "runs/append_logs":
             what = quote(report.body.get("name") or report.route)
@@ -127,27 +127,6 @@ class Run:
     def wake(self) -> None:
         self._news.set()
 
-    def announce(
-        self,
-        team: TeamRun,
-        inputs: Mapping[str, Any],
-        *,
-        parent_run_id: str | None = None,
-        parent: str | None = None,
-    ) -> None:
-        record = self.record
-        about: dict[str, Any] = {}
-        if parent_run_id or record.origin == "cli":
-            about = {
-                "origin": "cli" if record.origin == "cli" else None,
-                "run_name": self.trail.blank(str(team.planned.ref) if parent else record.name),
-                "inputs": self.settings.redactor.value(dict(inputs)),
-                "manifest_yaml": self.trail.blank(team.planned.bundle.manifest),
-                "parent_run_id": parent_run_id,
-                "parent_phase": parent,
-            }
-        self.trail.report(team.place, "runs/create", daemon_id=record.daemon_id, **about)
-
     def _advance(self) -> Ending | None:
         self._news.clear()
         with self.journal.atomic():
@@ -158,34 +137,40 @@ class Run:
             elif not (self.root.stopping or self.root.is_busy):
                 self._park()
             elif not self.root.stopping:
-                self._unpark(None)  # an agent gave up on its own question
+                self._unpark()  # an agent gave up on its own question
         return ending
 
     def _park(self) -> None:
-        if self.record.state == RunState.RUNNING:
-            waits = self._waits()
-            wanting = [(step, question) for step, question in waits if question.kind == "inputs"]
-            step, question = (wanting or waits)[0]
+        self.parked.set()
+        if self.record.state != RunState.RUNNING:
+            return
+        self._enter(RunState.AWAITING_INPUT)
+        for place, questions in self._waits_by_team():
+            wanting = [question for question in questions if question.kind == "inputs"]
             payload = {
                 "reason": "inputs" if wanting else "review",
-                "inputs": list(dict.fromkeys(i["name"] for _, q in wanting for i in q.inputs)),
-                "message": question.message,
+                "inputs": list(dict.fromkeys(each["name"] for q in wanting for each in q.inputs)),
+                "message": (wanting or questions)[0].message,
             }
-            self._enter(RunState.AWAITING_INPUT)
-            self._tell("phase.waiting", step, payload)
-        self.parked.set()
+            self.trail.event(place, "phase.waiting", payload)
 
-    def _unpark(self, step: Step | None) -> None:
+    def _unpark(self) -> None:
         self.parked.clear()
         if self.record.state == RunState.AWAITING_INPUT:
             self._enter(RunState.RUNNING)
-            self._tell("phase.resumed", step, {})
+            for place in [place for place, _ in self._waits_by_team()] or [self.root.place]:
+                self.trail.event(place, "phase.resumed", {})
 
-    def _tell(self, event_type: str, step: Step | None, payload: dict[str, Any]) -> None:
-        """As an event of the run itself, at the phase that holds this one."""
-        while step and step.team.parent:
-            step = step.team.parent
-        self.trail.event((step or self.root).place, event_type, payload)
+    def _waits_by_team(self) -> list[tuple[Place, list[Question]]]:
+        """For the run and then each nested one that waits: a phase that does, and for what."""
+        found: dict[str, tuple[Place, list[Question]]] = {}
+        for step, question in self._waits():
+            chain = [step]
+            while chain[-1].team.parent:
+                chain.append(chain[-1].team.parent)
+            for each in reversed(chain):
+                found.setdefault(each.team.id, (each.place, []))[1].append(question)
+        return list(found.values())
 
     def _enter(self, state: RunState, error: str = "") -> None:
         self.record.state, self.record.error = state, error

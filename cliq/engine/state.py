@@ -37,6 +37,9 @@ class Ending(NamedTuple):
     error: str = ""
 
 
+CANCELLED = Ending(RunState.CANCELLED, "The run was cancelled.")
+
+
 class Answer(NamedTuple):
     """A person's decision."""
 
@@ -62,6 +65,8 @@ class PhaseState:
     attempt: int = 0
     output: dict[str, Any] | None = None
     error: str = ""
+    started_at: int | None = None
+    completed_at: int | None = None
     nested_id: str | None = None  # of a team phase, the run of its team
 
     feedback: str = ""  # for this attempt

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from catalog.core.teams import Phase
 from cliq.engine import reports
 from cliq.engine.job import Job
-from cliq.engine.state import Answer, PhaseState, Question, Status
+from cliq.engine.state import Answer, PhaseState, Question, Status, now_ms
 from cliq.engine.trail import Place
 from cliq.invocation import Failure, InputRequest, Output, Result, ReviewRequest, Usage, Verdict
 
@@ -110,7 +110,12 @@ class Step:
         self.save()
 
     def move(self, status: Status, error: str = "", exit_code: int | None = None) -> None:
-        self.state.status, self.state.error, self.state.question = status, error, None
+        state = self.state
+        state.status, state.error, state.question = status, error, None
+        if status == Status.RUNNING:
+            state.started_at, state.completed_at = now_ms(), None
+        else:
+            state.completed_at = now_ms()
         self.save()
         reports.status(self.trail, self.place, self.state, exit_code)
 

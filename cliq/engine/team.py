@@ -72,6 +72,22 @@ class TeamRun:
         supplied = record.supplied.get(self.id, {})
         return self.run.plan.bindings(inputs | supplied, self.run.settings.resolved)
 
+    def announce(self, inputs: dict[str, Any]) -> None:
+        """Report its start. The Hub knows the rest already of a run that it dispatched."""
+        record, trail, parent = self.run.record, self.run.trail, self.parent
+        about: dict[str, Any] = {}
+        if parent or record.origin == "cli":
+            about = {
+                "team_label": str(self.planned.ref.unpinned),
+                "inputs": self.run.settings.redactor.value(inputs),
+                "manifest_yaml": trail.blank(self.planned.bundle.manifest),
+            }
+        if parent:
+            about |= {"parent_run_id": parent.team.id, "parent_phase": parent.phase.name}
+        elif record.origin == "cli":
+            about |= {"origin": "cli", "run_name": trail.blank(record.name) or None}
+        trail.report(self.place, "runs/create", daemon_id=record.daemon_id, **about)
+
     def advance(self) -> bool:
         """Do all that can be done now. Whether anything changed."""
         changed = False
@@ -197,7 +213,7 @@ class NestedStep(Step):
                 journal.save_phase(record.id, nested_id, name, state)
         self._clock = Clock(self.phase, self._expire)
         self.nested = TeamRun(self.run, self._planned, nested_id, self)
-        self.run.announce(self.nested, inputs, parent_run_id=self.team.id, parent=self.phase.name)
+        self.nested.announce(inputs)
         self.nested.rewind(None)
 
     def advance(self) -> bool:

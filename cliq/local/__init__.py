@@ -49,7 +49,7 @@ def run_team(
         daemon_id=paired.daemon_id if paired else UNPAIRED,
         origin="cli",
         is_reported=paired is not None,
-        name=run_name or checked.plan.root.ref.name,
+        name=run_name,
         plan=checked.plan.to_json(),
         inputs=checked.values,
         requirement=requirement,

@@ -13,13 +13,12 @@ from cliq.daemon.courier import Courier
 from cliq.daemon.link import HubError, Link
 from cliq.daemon.pairing import Pairing
 from cliq.daemon.service import HEARTBEAT_SECONDS, PARTING_SECONDS
-from cliq.engine import Ending, Journal, Run, RunRecord, RunSettings, RunState
+from cliq.engine import CANCELLED, Ending, Journal, Run, RunRecord, RunSettings, RunState
 from cliq.engine.journal import remove
 from cliq.local import terminal
 
 UNPAIRED = "local"
 
-_CANCELLED = Ending(RunState.CANCELLED, "The run was cancelled.")
 _INTERRUPTED = 130
 
 
@@ -78,7 +77,7 @@ class Session:
         while True:
             await asyncio.sleep(0.5)
             if self._journal.is_cancel_wanted(self._record.id):
-                self._run.stop(_CANCELLED)
+                self._run.stop(CANCELLED)
             if time.monotonic() >= due:
                 due = time.monotonic() + HEARTBEAT_SECONDS
                 body = {"daemon_id": daemon_id, "run_ids": self._journal.held(daemon_id)}
@@ -102,7 +101,7 @@ class Session:
 
     def _interrupt(self) -> None:
         self._is_interrupted = True
-        self._run.stop(_CANCELLED)
+        self._run.stop(CANCELLED)
 
     def _show(self, label: str, line: str, is_note: bool) -> None:
         if label:

@@ -111,7 +111,7 @@ def test_a_review_in_a_nested_team_outlives_a_restart(rig):
     assert asyncio.run(scenario()).state == "completed"
     assert rig.read("ran").split() == ["x", "z"]
     assert len(rig.reports("reviews/create")) == 1
-    assert [event[1] for event in rig.events("phase.")] == ["n", "n"]
+    assert [event[1] for event in rig.events("phase.")] == ["n", "ok", "n", "ok"]
 
 
 def test_an_agent_that_lacks_inputs_is_invoked_again_with_them_and_its_checkpoint(rig):

@@ -6,12 +6,11 @@ import os
 
 import pytest
 
-from cliq.engine import Ending, RunState, run, trail
+from cliq.engine import CANCELLED, RunState, run, trail
 from cliq.errors import CliqError
 from tests.support.engine import files_holding
 from tests.support.teams import team_text
 
-CANCELLED = Ending(RunState.CANCELLED, "The run was cancelled.")
 SLEEPER = "sleep 600 & echo $! > pid; wait"
 
 
