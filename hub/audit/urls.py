@@ -1,8 +1,9 @@
-from django.urls import path
+from django.urls import include, path
 
 from hub.audit import api, views
 
 urlpatterns = [
     path("orgs/<slug:org>/settings/audit/", views.audit_log, name="audit_log"),
     path("v1/audit/get", api.get_events),
+    path("", include("hub.webhooks.urls")),
 ]

@@ -4,6 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import timedelta
 
+from django.conf import settings
 from django.core.mail import EmailMessage
 from django.db import IntegrityError, transaction
 from django.db.models import Q
@@ -17,6 +18,7 @@ from hub.access.permissions import Permission
 from hub.accounts.actions import confirm_address, create_user
 from hub.accounts.models import User
 from hub.audit import actions as audit
+from hub.audit.limits import Pace
 from hub.audit.models import Deed
 from hub.common.credentials import digest_of, new_credential
 from hub.common.errors import ConflictError, NotFoundError
@@ -26,6 +28,7 @@ from hub.invitations.queries import GONE, Ticket, invitations_to, orgs_open_to
 from hub.orgs.models import Membership, Org, Role
 
 LIFETIME = timedelta(days=7)
+MAILING = Pace(100, timedelta(hours=1), "invitations an hour")
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,8 @@ def join_by_domain(user: User, email: str) -> None:
 def _store(access: Access, invitation: Invitation) -> None:
     _require_right_to(access, invitation)
     invitation.require_valid_fields()
+    if settings.MAIL_IS_SET_UP:
+        _require_room_to_mail(access)
     if access.org.memberships.filter(user__email=invitation.email).exists():
         raise ConflictError(f"{invitation} is in {access.org} already.", field="email")
     if earlier := invitations_to(invitation.email).filter(org=access.org).first():
@@ -102,6 +107,14 @@ def _store(access: Access, invitation: Invitation) -> None:
     except IntegrityError:
         raise ConflictError(f"Someone has just invited {invitation}.", field="email") from None
     audit.record(access, Deed.INVITATION_CREATE, invitation, role=invitation.role)
+
+
+def _require_room_to_mail(access: Access) -> None:
+    """Where sign-up is open, anyone can found an org and have the Hub mail strangers."""
+    access.org.lock()
+    MAILING.require(Deed.INVITATION_CREATE, Q(org=access.org))
+    if access.actor.user:
+        MAILING.require(Deed.INVITATION_CREATE, Q(user=access.actor.user))
 
 
 def _require_right_to(access: Access, invitation: Invitation) -> None:

@@ -1,6 +1,7 @@
 """One POST to a receiver: to an allowed address, within a time limit, for its status alone."""
 
 import asyncio
+import logging
 import socket
 import ssl
 from base64 import b64encode
@@ -15,6 +16,9 @@ from hub.webhooks.destinations import NOT_ALLOWED, is_allowed
 
 TIMEOUT_SECONDS = 15
 _CONNECT_SECONDS = 5
+
+# Its debug lines quote the reply's headers, and a `Location` can repeat the URL.
+logging.getLogger("httpcore").setLevel(logging.INFO)
 
 
 class UndeliveredError(Exception):
