@@ -42,6 +42,6 @@ class WebhookForm(NewWebhookForm):
     )
 
     def __init__(self, *args: Any, webhook: Webhook, **options: Any) -> None:
-        initial = {name: getattr(webhook, name) for name in ("name", "events", "is_enabled")}
-        super().__init__(*args, initial=initial, **options)
+        super().__init__(*args, **options)
+        self.initial = {name: getattr(webhook, name) for name in ("name", "events", "is_enabled")}
         self.fields["url"].widget.attrs["placeholder"] = f"{webhook.origin}/…"
