@@ -15,6 +15,9 @@ from django.core.wsgi import get_wsgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hub.settings")
 
 _django = get_wsgi_application()
+
+from runs.waiting.shell import Shell  # noqa: E402  # its models need Django set up
+
 _CHUNK = 256 * 1024
 
 
@@ -23,14 +26,18 @@ def _wsgi(environ: Any, start_response: Any) -> Any:
         # TLS ended at the proxy, unless its X-Forwarded-Proto says otherwise.
         environ["wsgi.url_scheme"] = "https"
     if "HTTP_TRANSFER_ENCODING" in environ:
-        _measure_body(environ)
+        try:
+            _measure_body(environ)
+        except ConnectionResetError:
+            start_response("400 Bad Request", [])
+            return []
     return _django(environ, start_response)
 
 
 def _measure_body(environ: dict[str, Any]) -> None:
     """Give a chunked body a length, without which Django takes it to be empty."""
     body = SpooledTemporaryFile(max_size=_CHUNK)  # noqa: SIM115  # it lives as long as the request
-    while body.tell() <= settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+    while body.tell() <= max(settings.DATA_UPLOAD_MAX_MEMORY_SIZE, settings.MAX_ARTIFACT_BYTES):
         if not body.write(environ["wsgi.input"].read(_CHUNK)):
             break
     environ.update({"CONTENT_LENGTH": str(body.tell()), "wsgi.input": body})
@@ -40,9 +47,15 @@ def _measure_body(environ: dict[str, Any]) -> None:
 _threads = WSGIMiddleware(_wsgi, workers=settings.REQUEST_THREADS)
 
 
-async def application(scope: Any, receive: Any, send: Any) -> None:
+async def _in_thread(scope: Any, receive: Any, send: Any) -> None:
     async def receive_in_coroutine() -> Any:
         # a2wsgi schedules it from another thread, which granian's own awaitable does not allow.
-        return await receive()
+        message = await receive()
+        if message["type"] == "http.disconnect":
+            raise ConnectionResetError  # or half of an upload would pass for the whole
+        return message
 
     await _threads(scope, receive_in_coroutine, send)
+
+
+application = Shell(_in_thread)

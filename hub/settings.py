@@ -157,6 +157,28 @@ CACHES = {
     }
 }
 
+# Runs
+
+MAX_ARTIFACT_BYTES = int(env.float("HUB_MAX_ARTIFACT_MB", 50) * 2**20)
+MAX_LOG_BYTES = int(env.float("HUB_MAX_LOG_MB", 10) * 2**20)
+RUN_RETENTION_DAYS = env.int("HUB_RUN_RETENTION_DAYS", 0)
+
+if _bucket := env.str("HUB_S3_BUCKET", ""):
+    # boto3 finds the credentials, the region and AWS_ENDPOINT_URL in its usual places.
+    _artifacts = {
+        "BACKEND": "storages.backends.s3.S3Storage",
+        "OPTIONS": {"bucket_name": _bucket, "location": "artifacts", "max_memory_size": 2**20},
+    }
+else:
+    _artifacts = {
+        "BACKEND": "runs.artifacts.storage.DurableStorage",
+        "OPTIONS": {"location": DATA_DIR / "artifacts"},
+    }
+STORAGES = {
+    "default": _artifacts,
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
 # Jobs
 
 CELERY_BROKER_URL = REDIS_URL or "filesystem://"
@@ -178,6 +200,7 @@ CELERY_IMPORTS = [
     "hub.invitations.tasks",
     "hub.notices.tasks",
     "hub.webhooks.tasks",
+    "runs.tasks",
 ]
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory, since every job is safe to repeat
 _SWEEP = {"schedule": 10, "options": {"expires": 60}}  # so that none pile up while workers are down
@@ -193,6 +216,8 @@ CELERY_BEAT_SCHEDULE = {
     },
     "sweep-notices": {"task": "hub.notices.tasks.send_due", **_SWEEP},
     "sweep-webhooks": {"task": "hub.webhooks.tasks.sweep", **_SWEEP},
+    "sweep-runs": {"task": "runs.tasks.sweep", **_SWEEP, "schedule": 3},
+    "forget-old-runs": {"task": "runs.tasks.forget_old_runs", "schedule": crontab(minute=37)},
 }
 WEBHOOK_ALLOWED_NETWORKS = allowed_networks(env.str("HUB_WEBHOOK_ALLOWED_NETWORKS", ""))
 

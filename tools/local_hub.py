@@ -71,6 +71,12 @@ class LocalHub:
             _manage(*arguments), env=self.env, input=stdin, capture_output=True, text=True
         )
 
+    def sign_in(self, username: str) -> httpx.Client:
+        """A client with that person's browser session."""
+        client = httpx.Client(base_url=self.url, timeout=60)
+        client.get(self.manage("sign_in_link", username).stdout.strip())
+        return client
+
     def bootstrap(self, org: str, username: str) -> "Session":
         done = self.manage(
             *("bootstrap", "--org", org, "--username", username),

@@ -32,11 +32,15 @@ class BrowserAuthentication(SessionAuthentication):
         return signed_in and (signed_in[0], Actor(signed_in[0]))
 
 
+def require_actor(request: Request) -> Actor:
+    actor: Any = request.auth
+    if not isinstance(actor, Actor):
+        raise UnauthorizedError("Send a token, as `Authorization: Bearer cliq_tok_…`.")
+    return actor
+
+
 class IsPersonOrService(BasePermission):
     def has_permission(self, request: Request, view: Any) -> bool:
-        actor: Any = request.auth
-        if actor is None:
-            raise UnauthorizedError("Send a token, as `Authorization: Bearer cliq_tok_…`.")
-        if actor.is_daemon:
+        if require_actor(request).is_daemon:
             raise ForbiddenError("A daemon's token works only on the daemon routes.")
         return True

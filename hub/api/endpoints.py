@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from functools import wraps
-from typing import Any, cast
+from typing import Any, Self, cast
 from uuid import UUID
 
 from django.http import HttpResponseBase
@@ -34,6 +34,13 @@ def actor_of(request: Request) -> Actor:
     return cast(Actor, request.auth)
 
 
+def query_of(request: Request, shape: type[Body], **overrides: str) -> dict[str, Any]:
+    """The checked query string."""
+    serializer = shape(data={**request.query_params.dict(), **overrides})
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
 @dataclass(frozen=True)
 class Call:
     """One request, with its checked body."""
@@ -41,6 +48,12 @@ class Call:
     request: Request
     body: dict[str, Any]
     fields: Mapping[str, AnyField]
+
+    @classmethod
+    def of(cls, request: Request, body: type[Body] | None) -> Self:
+        serializer = (body or Body)(data=request.data if body else {})
+        serializer.is_valid(raise_exception=True)
+        return cls(request, serializer.validated_data, serializer.fields)
 
     @property
     def actor(self) -> Actor:
@@ -62,7 +75,7 @@ class Call:
         orgs = [access.org for access in self.actor.accesses]
         for name, value in self.body.items() if len(orgs) > 1 else ():
             if isinstance(declared := self.fields[name], OwnedId):
-                owners = declared.model._default_manager.filter(pk=value)
+                owners = declared.model._default_manager.filter(**{declared.column: value})
                 for org_id in owners.values_list(declared.org_path, flat=True):
                     if org_id is None:  # a built-in implies no org
                         break
@@ -106,9 +119,7 @@ def endpoint(
 
         @wraps(function)
         def view(request: Request, **path: str) -> Response:
-            serializer = (body or Body)(data=request.data if body else {})
-            serializer.is_valid(raise_exception=True)
-            result = function(Call(request, serializer.validated_data, serializer.fields), **path)
+            result = function(Call.of(request, body), **path)
             if not isinstance(result, Result):
                 result = Result(result)
             reply = envelope.to_representation({"ok": True, "data": result.data, **result.beside})

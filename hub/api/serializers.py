@@ -1,6 +1,6 @@
 """The parts that request bodies and replies are made of."""
 
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Any
 
@@ -10,6 +10,9 @@ from drf_spectacular.utils import extend_schema_field, inline_serializer
 from rest_framework import serializers
 
 from hub.common.paging import DEFAULT_LIMIT, MAX_LIMIT
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_YEAR_9000 = 221_845_392_000_000
 
 
 class Body(serializers.Serializer[Any]):
@@ -31,11 +34,12 @@ class OrgBody(Body):
 class Limit(serializers.IntegerField):
     """A page size. Asking for more than the most gives the most."""
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(min_value=1, help_text=f"At most {MAX_LIMIT}.", **options)
+    def __init__(self, most: int = MAX_LIMIT, **options: Any) -> None:
+        super().__init__(min_value=1, help_text=f"At most {most}.", **options)
+        self.most = most
 
     def to_internal_value(self, data: Any) -> int:
-        return min(super().to_internal_value(data), MAX_LIMIT)
+        return min(super().to_internal_value(data), self.most)
 
 
 class PagedBody(OrgBody):
@@ -49,10 +53,13 @@ class PagedBody(OrgBody):
 class OwnedId(serializers.UUIDField):
     """The id of a row that belongs to an org, and so implies that org."""
 
-    def __init__(self, model: type[Model], org_path: str = "org", **options: Any) -> None:
+    def __init__(
+        self, model: type[Model], org_path: str = "org", column: str = "pk", **options: Any
+    ) -> None:
         super().__init__(**options)
         self.model = model
         self.org_path = org_path
+        self.column = column
 
 
 class Reply(serializers.Serializer[Any]):
@@ -62,7 +69,11 @@ class Reply(serializers.Serializer[Any]):
 @extend_schema_field({"type": "integer", "description": "Milliseconds since the epoch."})
 class EpochMillis(serializers.Field[datetime, Any, int, Any]):
     def to_representation(self, value: datetime) -> int:
-        return int(value.timestamp() * 1000)
+        return (value - _EPOCH) // timedelta(milliseconds=1)
+
+    def to_internal_value(self, data: Any) -> datetime:
+        number = serializers.FloatField(min_value=0, max_value=_YEAR_9000).run_validation(data)
+        return _EPOCH + timedelta(milliseconds=number)
 
 
 @extend_schema_field({"type": "object"})
@@ -70,7 +81,7 @@ class StoredJson(serializers.Field[str, Any, Any, Any]):
     """JSON text from the database, passed through unparsed."""
 
     def to_representation(self, value: str) -> orjson.Fragment:
-        return orjson.Fragment(value)
+        return orjson.Fragment(value or "null")
 
 
 class Problem(Reply):

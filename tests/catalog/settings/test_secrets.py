@@ -122,11 +122,12 @@ def test_a_canary_is_found_nowhere(local_hub):
     local_hub.start()
     owner = local_hub.bootstrap("acme", "owner")
     header = {"url": "https://wiki.example.test", "headers": {"Authorization": f"Bearer {canary}"}}
+    github = {"name": "codex", "server": "github", "secrets": {"GITHUB_TOKEN": canary}}
     calls = [
         ("agents/update_settings", {"name": "jira", "settings": {"values": {"api_token": canary}}}),
         ("agents/update_settings", {"name": "jira", "settings": {"values": {"api_tokn": canary}}}),
         ("agents/update_settings", {"name": "jira", "settings": {"values": [canary]}}),
-        ("agents/enable_mcp_preset", {"name": "codex", "server": "github", "secrets": {"GITHUB_TOKEN": canary}}),
+        ("agents/enable_mcp_preset", github),
         ("agents/add_mcp_servers", {"name": "codex", "servers": {"wiki": header}}),
         ("agents/add_mcp_servers", {"name": "codex", "servers": f'{{"a": {{"env": "{canary}",}}'}),
         ("agents/get_settings", {}),

@@ -1,0 +1,15 @@
+"""The `runs` app."""
+
+from django.apps import AppConfig
+from django.db.models.signals import post_delete
+
+
+class RunsConfig(AppConfig):
+    name = "runs"
+
+    def ready(self) -> None:
+        from runs.artifacts.actions import discard_file
+        from runs.artifacts.models import Artifact
+
+        # A signal, because artifacts also go when their run or their org does.
+        post_delete.connect(discard_file, sender=Artifact)

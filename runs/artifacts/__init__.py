@@ -1,0 +1,1 @@
+"""What a run produced: records, such as a phase's output, and files."""

@@ -1,0 +1,128 @@
+"""Storing records and files, with the realm's secrets blanked."""
+
+import codecs
+import hashlib
+import json
+import logging
+import mimetypes
+from collections.abc import Iterable, Iterator
+from tempfile import TemporaryFile
+from typing import Any
+
+from django.conf import settings
+from django.core.files import File
+from django.db import transaction
+
+from catalog.core.redaction import Redactor
+from hub.common.errors import RefusalError, UnavailableError
+from runs.artifacts.models import PREVIEW_LENGTH, Artifact
+from runs.history import lifecycle
+from runs.history.models import Run
+from runs.reports.fields import storable
+from runs.reports.intake import Report
+
+logger = logging.getLogger(__name__)
+
+
+def store_record(
+    report: Report, run: Run, *, phase: str, kind: str, name: str, content: str
+) -> Artifact:
+    content, mime_type = _blanked_record(content, report.redactor)
+    data = content.encode()
+    record, is_new = run.artifacts.update_or_create(
+        source=Artifact.Source.RECORD,
+        phase=phase,
+        attempt=report.attempt_of(run, phase),
+        kind=kind,
+        name=report.redactor.text(name),
+        defaults={
+            "content": content,
+            "preview": content[:PREVIEW_LENGTH],
+            "mime_type": mime_type,
+            "size_bytes": len(data),
+            "sha256": hashlib.sha256(data).hexdigest(),
+        },
+    )
+    if is_new:
+        _note(run, record)
+    return record
+
+
+def store_file(
+    report: Report, chunks: Iterable[bytes], *, phase: str, name: str, description: str = ""
+) -> Artifact:
+    """The file goes to storage first, so that the run is not locked while it does."""
+    run = report.find_run()
+    artifact = Artifact(
+        source=Artifact.Source.FILE,
+        kind="file",
+        phase=phase,
+        name=report.redactor.text(name),
+        description=report.redactor.text(description),
+        mime_type=mimetypes.guess_type(name)[0] or "application/octet-stream",
+    )
+    _save(artifact, f"{run.org_id}/{artifact.id}", _blanked_file(chunks, report.redactor))
+
+    def add(run: Run) -> Artifact:
+        same = {"phase": phase, "name": artifact.name, "sha256": artifact.sha256}
+        if earlier := run.artifacts.filter(source=Artifact.Source.FILE, **same).first():
+            return earlier
+        artifact.run, artifact.attempt = run, report.attempt_of(run, phase)
+        artifact.save()
+        _note(run, artifact)
+        return artifact
+
+    try:
+        stored: Artifact = report.take("upload", add)
+    except RefusalError:
+        discard_file(artifact)
+        raise
+    if stored is not artifact:
+        discard_file(artifact)
+    return stored
+
+
+def discard_file(instance: Artifact, **signal: Any) -> None:
+    if name := instance.file.name:
+        transaction.on_commit(lambda: instance.file.storage.delete(name), robust=True)
+
+
+def _save(artifact: Artifact, path: str, chunks: Iterable[bytes]) -> None:
+    digest = hashlib.sha256()
+    with TemporaryFile(dir=settings.DATA_DIR) as spool:
+        for chunk in chunks:
+            digest.update(chunk)
+            spool.write(chunk)
+        artifact.sha256, artifact.size_bytes = digest.hexdigest(), spool.tell()
+        spool.seek(0)
+        head = spool.read(PREVIEW_LENGTH)
+        artifact.preview = "" if b"\0" in head else head.decode(errors="replace")
+        try:
+            artifact.file.save(path, File(spool), save=False)
+        except Exception as error:  # each backend has errors of its own
+            logger.error("An artifact was not stored: %s", error)
+            raise UnavailableError("The Hub cannot reach its storage. Try again shortly.") from None
+
+
+def _blanked_record(content: str, redactor: Redactor) -> tuple[str, str]:
+    """JSON is blanked value by value, so that it stays JSON."""
+    try:
+        value = json.loads(content)
+        if (blanked := redactor.value(value)) != value:
+            content = storable(json.dumps(blanked, ensure_ascii=False))
+    except (ValueError, RecursionError):
+        return redactor.text(content), "text/plain"
+    return redactor.text(content), "application/json"
+
+
+def _blanked_file(chunks: Iterable[bytes], redactor: Redactor) -> Iterator[bytes]:
+    """A file without a secret comes through byte for byte, whatever it holds."""
+    stream = redactor.stream()
+    for text in codecs.iterdecode(chunks, "utf-8", "surrogateescape"):
+        yield stream.feed(text).encode(errors="surrogateescape")
+    yield stream.flush().encode(errors="surrogateescape")
+
+
+def _note(run: Run, artifact: Artifact) -> None:
+    about = {"artifact_id": str(artifact.id), "name": artifact.name, "source": artifact.source}
+    lifecycle.note(run, "artifact.stored", artifact.phase, **about)

@@ -1,0 +1,145 @@
+"""`artifacts/…`."""
+
+import logging
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import PurePosixPath
+from typing import Any
+
+from django.conf import settings
+from django.http import FileResponse, UnreadablePostError
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from catalog.core.wording import printable
+from hub.api.endpoints import Call, actor_of, endpoint, query_of, route
+from hub.api.schema import failures
+from hub.api.serializers import Body, EpochMillis, Reply
+from hub.common.addresses import hub_url
+from hub.common.errors import PayloadTooLargeError, RefusalError, UnavailableError
+from runs.artifacts import actions, queries
+from runs.artifacts.models import Artifact
+from runs.callers import DAEMONS, DAEMONS_TOO, readable_run, token_of
+from runs.history.serializers import TextOrNull
+from runs.reports.fields import ReportedText
+from runs.reports.intake import Report
+from runs.reports.serializers import AboutRun, name
+
+logger = logging.getLogger(__name__)
+_CHUNK = 256 * 1024
+
+
+class ArtifactFilter(Body):
+    run_id = serializers.UUIDField()
+    phase = serializers.CharField(required=False)
+    include_records = serializers.BooleanField(default=True)
+
+
+class ArtifactRef(Body):
+    artifact_id = serializers.UUIDField()
+
+
+class Upload(AboutRun):
+    phase = name()
+    description = ReportedText(2000, required=False)
+    name = name()
+
+
+class ArtifactReply(Reply):
+    artifact_id = serializers.UUIDField(source="id")
+    source = serializers.ChoiceField(Artifact.Source.values)  # type: ignore[assignment]
+    kind = serializers.CharField(allow_blank=True)
+    run_id = serializers.UUIDField()
+    phase = serializers.CharField(allow_blank=True)
+    attempt = serializers.IntegerField()
+    name = serializers.CharField(allow_blank=True)
+    description = TextOrNull()
+    mime_type = serializers.CharField()
+    size_bytes = serializers.IntegerField()
+    sha256 = serializers.CharField()
+    created_at = EpochMillis()
+    download_url = serializers.CharField()
+    content_preview = TextOrNull(source="preview")
+
+
+class ArtifactDetails(ArtifactReply):
+    content = TextOrNull(help_text="Of a record.")
+
+
+class Uploaded(Reply):
+    artifact_id = serializers.UUIDField(source="id")
+    name = serializers.CharField(allow_blank=True)
+    size = serializers.IntegerField(source="size_bytes")
+    sha256 = serializers.CharField()
+    download_url = serializers.CharField()
+
+
+@endpoint(ArtifactFilter, ArtifactReply(many=True), policy=DAEMONS_TOO)
+def get(call: Call) -> list[dict[str, Any]]:
+    """List a run's files and records"""
+    run = readable_run(call.actor, call.body["run_id"])
+    found = queries.artifacts_of(run, **call.pick("phase", "include_records"))
+    return [_described(call, artifact) for artifact in found]
+
+
+@endpoint(ArtifactRef, ArtifactDetails(), policy=DAEMONS_TOO)
+def get_by_id(call: Call) -> dict[str, Any]:
+    """Get an artifact, and if it is a record, its content"""
+    return _described(call, queries.get_artifact(call.actor, call.body["artifact_id"]))
+
+
+@extend_schema(parameters=[Upload], request={"application/octet-stream": OpenApiTypes.BINARY})
+@endpoint(None, Uploaded(), statuses=[201], policy=DAEMONS)
+def upload(call: Call) -> dict[str, Any]:
+    """Store a file, which is the raw body. The same name and bytes again give the same artifact"""
+    query = query_of(call.request, Upload)
+    about = {key: query.pop(key) for key in ("phase", "name", "description") if key in query}
+    stored = actions.store_file(Report(token_of(call), **query), _body(call.request), **about)
+    return _described(call, stored)
+
+
+@extend_schema(
+    parameters=[ArtifactRef],
+    responses={(200, "application/octet-stream"): OpenApiTypes.BINARY, **failures()},
+)
+@route("GET", DAEMONS_TOO)
+def download(request: Request) -> FileResponse:
+    """Download an artifact"""
+    artifact = queries.get_artifact(
+        actor_of(request), query_of(request, ArtifactRef)["artifact_id"]
+    )
+    try:
+        content = artifact.file.open() if artifact.file else BytesIO(artifact.content.encode())
+    except Exception as error:  # each backend has errors of its own
+        logger.error("The artifact %s was not read: %s", artifact.id, error)
+        raise UnavailableError("The Hub cannot read this file from its storage.") from None
+    response = FileResponse(
+        content,
+        as_attachment=True,
+        filename=printable(PurePosixPath(artifact.name).name) or "artifact",
+        content_type="application/octet-stream",  # whatever it holds, no browser may run it
+    )
+    response.block_size = _CHUNK
+    return response
+
+
+def _described(call: Call, artifact: Artifact) -> dict[str, Any]:
+    return {**vars(artifact), "download_url": hub_url(call.request) + artifact.download_path}
+
+
+def _body(request: Request) -> Iterator[bytes]:
+    left = int(request.META.get("CONTENT_LENGTH") or 0)
+    if left > settings.MAX_ARTIFACT_BYTES:
+        limit = f"{settings.MAX_ARTIFACT_BYTES / 2**20:g} MB"
+        raise PayloadTooLargeError(f"The file is larger than the limit of {limit}.")
+    while left:
+        try:
+            chunk = request._request.read(min(left, _CHUNK))
+        except UnreadablePostError:
+            chunk = b""
+        if not chunk:
+            raise RefusalError("The upload broke off.")
+        left -= len(chunk)
+        yield chunk

@@ -1,0 +1,1 @@
+"""The daemons that are paired with a realm."""

@@ -1,0 +1,115 @@
+"""Pairing a daemon, hearing from it, and letting it go."""
+
+import json
+import uuid
+from collections.abc import Collection, Mapping
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from catalog.core.secrecy import MASK, MCP_SECRET_PREFIX, looks_secret
+from hub.access.actors import Access, Actor
+from hub.access.permissions import Permission
+from hub.audit import actions as audit
+from hub.audit.models import Deed
+from hub.common.errors import ConflictError
+from hub.tokens.models import Token
+from hub.tokens.queries import only_live
+from runs.daemons import liveness
+from runs.daemons.models import Daemon
+from runs.reports.blanking import redactor_for
+from runs.reports.fields import storable_json
+
+
+@transaction.atomic
+def register_daemon(
+    token: Token,
+    *,
+    daemon_id: str = "",
+    name: str = "",
+    hostname: str = "",
+    capacity: int = 1,
+    inventory: Mapping[str, Any] | None = None,
+) -> Daemon:
+    """An id stays bound to the token that registered it, until that token ends."""
+    assert token.org
+    assert token.realm
+    token.org.lock()
+    key = daemon_id or str(uuid.uuid4())
+    if only_live(Token.objects.filter(daemons__key=key).exclude(id=token.id)).exists():
+        raise ConflictError(
+            "Another token has registered this daemon's id. Revoke that, or choose another id.",
+            field="daemon_id",
+        )
+    identity = {"org": token.org, "key": key, "realm": token.realm, "owner": token.user}
+    # In another realm, or for another person, it must not inherit the earlier daemon's runs.
+    for earlier in Daemon.objects.filter(org=token.org, key=key).exclude(**identity):
+        _forget(earlier)
+    daemon = Daemon.objects.filter(**identity).first() or Daemon(**identity)
+    is_new_pairing = daemon.token_id != token.id
+    daemon.token, daemon.capacity = token, capacity
+    daemon.name, daemon.hostname = (name or hostname or key)[:200], hostname
+    daemon.inventory_json = "" if inventory is None else _stored(daemon, inventory)
+    daemon.is_online, daemon.last_heartbeat = True, timezone.now()
+    daemon.save()
+    if is_new_pairing:
+        actor = Actor(token.user, token)
+        audit.record_in(token.org, actor, Deed.DAEMON_PAIR, daemon, realm=token.realm.slug)
+    return daemon
+
+
+def hear_from(daemon: Daemon, **fields: Any) -> None:
+    Daemon.objects.filter(id=daemon.id).update(
+        is_online=True, last_heartbeat=timezone.now(), **fields
+    )
+
+
+def take_heartbeat(
+    daemon: Daemon,
+    *,
+    inventory: Mapping[str, Any] | None = None,
+    run_ids: Collection[UUID] | None = None,
+) -> None:
+    hear_from(
+        daemon, **({} if inventory is None else {"inventory_json": _stored(daemon, inventory)})
+    )
+    if run_ids is not None:
+        liveness.reconcile(daemon, run_ids)
+
+
+@transaction.atomic
+def deregister_daemon(daemon: Daemon) -> None:
+    """It stays paired, so that the runs which wait on it can go on when it is back."""
+    liveness.take_offline(daemon, f"The daemon `{daemon}` stopped.")
+
+
+def may_remove(access: Access, daemon: Daemon) -> bool:
+    is_own = daemon.owner_id is not None and daemon.owner == access.actor.user
+    return access.has(Permission.PAIR_DAEMONS if is_own else Permission.MANAGE_REALMS)
+
+
+@transaction.atomic
+def remove_daemon(access: Access, daemon: Daemon) -> None:
+    """Its token is left alone, since other daemons may share it."""
+    if not may_remove(access, daemon):
+        access.require(Permission.MANAGE_REALMS)
+    audit.record(access, Deed.DAEMON_REMOVE, daemon)
+    _forget(daemon)
+
+
+def _forget(daemon: Daemon) -> None:
+    liveness.abandon_runs(daemon, f"The daemon `{daemon}` was removed.")
+    daemon.delete()
+
+
+def _stored(daemon: Daemon, inventory: Mapping[str, Any]) -> str:
+    """A daemon should mask its secrets itself. The Hub does not rely on that."""
+    redactor = redactor_for(daemon.org_id, daemon.realm_id)
+    settings = {
+        key: MASK if looks_secret(key) or MCP_SECRET_PREFIX in key else redactor.text(text)
+        for key, text in storable_json(inventory["settings"]).items()
+        if text
+    }
+    return json.dumps({**inventory, "settings": settings}, sort_keys=True, separators=(",", ":"))

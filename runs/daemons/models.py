@@ -1,0 +1,61 @@
+"""A daemon, and the clock against which its silence is counted."""
+
+from datetime import timedelta
+
+from django.db import models
+from django.utils import timezone
+
+from hub.accounts.models import User
+from hub.common.models import BytewiseField, Row
+from hub.orgs.models import Org, Realm
+from hub.tokens.models import Token
+from runs.daemons.inventory import Inventory, parse_inventory
+
+SILENCE = timedelta(seconds=90)
+
+
+class Daemon(Row):
+    org = models.ForeignKey(Org, models.CASCADE, related_name="daemons", db_index=False)
+    realm = models.ForeignKey(Realm, models.CASCADE, related_name="daemons")
+    key = BytewiseField(max_length=128)  # the id that it chose, which is the one that the API uses
+    token = models.ForeignKey(Token, models.CASCADE, related_name="daemons")
+    # With an owner it is personal, and takes only that person's runs.
+    owner = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    name = BytewiseField(max_length=200)
+    hostname = models.CharField(max_length=255)
+    capacity = models.PositiveIntegerField(default=1)
+    inventory_json = models.TextField()  # empty if it sent none
+    is_online = models.BooleanField(default=True)
+    last_heartbeat = models.DateTimeField(default=timezone.now)
+    listening_until = models.DateTimeField(null=True)  # while a poll of its is held
+
+    load: int  # annotated by `queries.daemons_of`
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key", "org"], name="daemon_key_unique")]
+        indexes = [models.Index(fields=["org", "name"], name="daemons_of_org")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def status(self) -> str:
+        return "online" if self.is_online else "offline"
+
+    @property
+    def inventory(self) -> Inventory | None:
+        return parse_inventory(self.inventory_json) if self.inventory_json else None
+
+    def takes_runs_of(self, user_id: object) -> bool:
+        return self.owner_id in (None, user_id)
+
+
+class Uptime(models.Model):
+    """The one row that says since when web processes and database have been up without a gap."""
+
+    id = models.PositiveSmallIntegerField(primary_key=True, default=1)
+    since = models.DateTimeField()
+    until = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"up from {self.since} to {self.until}"

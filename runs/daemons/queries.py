@@ -1,0 +1,40 @@
+"""Reading daemons."""
+
+from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from hub.common.errors import NotFoundError
+from hub.orgs.models import Org, Realm
+from hub.tokens.models import Token
+from hub.tokens.queries import only_live
+from runs.daemons.models import Daemon
+from runs.history.models import Run, State
+
+
+def daemons_of(org: Org) -> QuerySet[Daemon]:
+    """By name, each with its `load`. Waiting and nested runs use no capacity."""
+    busy = Run.objects.filter(
+        daemon=OuterRef("id"), state__in=[State.QUEUED, State.RUNNING], root=None
+    ).exclude(state=State.QUEUED, lease_id=None)
+    load = Subquery(busy.values("daemon").annotate(count=Count("*")).values("count"))
+    daemons = Daemon.objects.filter(org=org).annotate(load=Coalesce(load, 0))  # type: ignore[no-redef]
+    return daemons.order_by("name", "id")
+
+
+def paired_in(realm: Realm) -> QuerySet[Daemon]:
+    """Those whose token has not ended."""
+    return daemons_of(realm.org).filter(realm=realm, token__in=only_live(realm.tokens.all()))
+
+
+def get_daemon(org: Org, key: str) -> Daemon:
+    daemon = daemons_of(org).filter(key=key).select_related("realm", "owner").first()
+    if daemon is None:
+        raise NotFoundError(f"{org.slug} has no such daemon.")
+    return daemon
+
+
+def bound_daemon(token: Token, key: str) -> Daemon:
+    daemon = Daemon.objects.filter(token=token, key=key).first()
+    if daemon is None:
+        raise NotFoundError("This token has registered no such daemon.")
+    return daemon

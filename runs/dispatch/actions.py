@@ -1,0 +1,187 @@
+"""Starting a run, and steering it."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import IntegrityError, transaction
+
+from catalog.core import documents
+from catalog.core.problems import errors_in
+from catalog.core.teams import convert_inputs
+from catalog.core.wording import quote, suggest
+from catalog.refusals import invalid, within_limits
+from hub.access.actors import Access
+from hub.access.permissions import Permission
+from hub.audit import actions as audit
+from hub.audit.models import Deed
+from hub.common.errors import ConflictError, ForbiddenError, InvalidError
+from runs.dispatch import delivery
+from runs.dispatch.checking import Order, check_dispatch, require_small
+from runs.dispatch.handout import hand_out_soon, why_waiting
+from runs.dispatch.models import Command
+from runs.history import lifecycle
+from runs.history.models import PhaseStatus, Run, State
+
+
+def enqueue(
+    access: Access,
+    order: Order,
+    *,
+    run_name: str = "",
+    priority: int = 0,
+    requirement: str = "",
+    tx_id: str = "",
+) -> Run:
+    """Queue a run if it can work. The same `tx_id` again gives the same run."""
+    access.require(Permission.RUN_TEAMS)
+    access.require_use_of(order.realm)
+    verdict = check_dispatch(order)
+    if not verdict.dispatchable or (plan := verdict.checked.plan) is None:
+        raise invalid("dispatch_refused", verdict.problems)
+    run = Run(
+        org=access.org,
+        realm=order.realm,
+        started_by=access.actor.label,
+        starter=access.actor.user,
+        tx_id=tx_id,
+        team_id=order.version.team_id,
+        team_label=str(order.version.team),
+        team_version=order.version.version,
+        inputs=verdict.checked.values,
+        requirement=requirement,
+        workspace=order.workspace,
+        priority=priority,
+        bound_to=order.daemon,
+    )
+    run.name = run_name or f"{order.version.team.name}-{run.id.hex[:6]}"
+    plan_json = json.dumps(plan.to_json(), separators=(",", ":"))
+    try:
+        with transaction.atomic():
+            manifest = plan.root.bundle.manifest
+            run.plan = lifecycle.freeze(access.org, manifest, plan_json, verdict.needs.to_text())
+            run.save(force_insert=True)
+            phases = verdict.checked.team.by_name.values()
+            lifecycle.list_phases(run, ((phase.name, phase.agent.name) for phase in phases))
+            lifecycle.note(run, "run.queued", by=run.started_by)
+            run.save(update_fields=["last_number"])
+            _record(access, Deed.RUN_ENQUEUE, run, team=str(order.version), realm=order.realm.slug)
+            hand_out_soon(run.realm_id)
+    except IntegrityError:
+        if earlier := enqueued_with(access, tx_id):
+            return earlier
+        raise ConflictError("Its realm or its daemon has just been deleted.") from None
+    return run
+
+
+def enqueued_with(access: Access, tx_id: str) -> Run | None:
+    return access.org.runs.filter(tx_id=tx_id).exclude(tx_id="").first() if tx_id else None
+
+
+def cancel(access: Access, run: Run) -> None:
+    _require_steering(access, run)
+    _require_root(run)
+    with lifecycle.locked(run) as run:
+        if run.state == State.CANCELLED:
+            return
+        if run.is_finished and not run.is_lost:
+            raise ConflictError(f"The run is over already: it is {run.state}.")
+        if run.lease_id or run.origin == Run.Origin.CLI:
+            delivery.send(run, Command.Path.CANCEL, lease_id=run.lease_id and str(run.lease_id))
+        lifecycle.finish(run, State.CANCELLED, f"Cancelled by {access.actor.label}.")
+        _record(access, Deed.RUN_CANCEL, run)
+        hand_out_soon(run.realm_id)
+
+
+def resume(access: Access, run: Run, from_phase: str = "") -> str:
+    """Queue an ended run again for its daemon, and say from which phase it goes on."""
+    _require_steering(access, run, sends_work=True)
+    _require_root(run)
+    with lifecycle.locked(run) as run:
+        if obstacle := why_not_resumable(run):
+            raise ConflictError(obstacle)
+        assert run.plan
+        phases = [phase.name for phase in run.plan.team.phases]
+        if from_phase and from_phase not in phases:
+            message = f"The run has no phase {quote(from_phase)}. {suggest(from_phase, phases)}"
+            raise InvalidError(message, field="from_phase")
+        if run.state == State.COMPLETED and not from_phase:
+            raise InvalidError("The run completed, so say from which phase.", field="from_phase")
+        for each in (run, *run.descendants.all()):
+            lifecycle.withdraw_requests(each)
+        run.descendants.update(is_lost=False)
+        run.attempts.filter(status=PhaseStatus.SKIPPED).update(status=PhaseStatus.PENDING)
+        run.state, run.is_lost, run.error, run.completed_at = State.QUEUED, False, "", None
+        run.lease_id, run.resume_from = None, from_phase
+        if run.started_at is None:
+            run.daemon = None
+        if errors_in(problems := why_waiting(run)):
+            raise invalid("dispatch_refused", problems)
+        lifecycle.note(run, "run.resumed", from_phase, by=access.actor.label)
+        _record(access, Deed.RUN_RESUME, run, from_phase=from_phase or None)
+        hand_out_soon(run.realm_id)
+    return from_phase or _first_unfinished(run, phases)
+
+
+def why_not_resumable(run: Run) -> str | None:
+    if run.origin != Run.Origin.HUB or run.root_id:
+        return "Only a run that the Hub dispatched can be resumed here."
+    if not run.is_finished:
+        return f"The run is still {run.state.replace('_', ' ')}. Cancel it first."
+    if run.realm_id is None or (run.started_at and run.bound_to_id is None):
+        return "The daemon that has this run's files is gone. Run the team again."
+    return None
+
+
+def supply_inputs(access: Access, run: Run, inputs: Mapping[str, Any]) -> None:
+    """An agent may ask for inputs that its team does not declare, so only those are checked."""
+    _require_steering(access, run, sends_work=True)
+    with lifecycle.locked(run) as run, within_limits("inputs"):
+        if run.state != State.AWAITING_INPUT:
+            raise ConflictError(f"The run does not wait for inputs: it is {run.state}.")
+        require_small({**run.inputs, **inputs})
+        known = run.plan.plan.root.inputs if run.plan and run.plan.plan_json else ()
+        declared = [each for each in known if each.name in inputs]
+        converted = convert_inputs(declared, {each.name: inputs[each.name] for each in declared})
+        if problems := converted.problems or errors_in(documents.from_value(inputs).problems):
+            raise invalid("invalid_params", problems)
+        values = {**inputs, **converted.values}
+        run.inputs = {**run.inputs, **values}
+        delivery.send(run, Command.Path.SUPPLY_INPUTS, inputs=values)
+        lifecycle.note(run, "run.inputs_supplied", by=access.actor.label, names=list(values))
+        _record(access, Deed.RUN_SUPPLY_INPUTS, run, names=list(values))
+
+
+def may_steer(access: Access, run: Run, *, sends_work: bool = False) -> bool:
+    try:
+        _require_steering(access, run, sends_work=sends_work)
+    except ForbiddenError:
+        return False
+    return True
+
+
+def _require_steering(access: Access, run: Run, *, sends_work: bool = False) -> None:
+    access.require(Permission.RUN_TEAMS)
+    if run.realm:
+        access.require_use_of(run.realm)
+    user = access.actor.user
+    if sends_work and run.daemon and not run.daemon.takes_runs_of(user and user.id):
+        raise ForbiddenError(
+            f"`{run.daemon}` is a personal daemon, and only its owner gives it work."
+        )
+
+
+def _require_root(run: Run) -> None:
+    if run.root_id:
+        raise ConflictError(f"This run is nested in the run {run.root_id}. Steer that one.")
+
+
+def _first_unfinished(run: Run, phases: list[str]) -> str:
+    latest = dict(run.attempts.order_by("number").values_list("phase", "status"))
+    by_urgency = (PhaseStatus.FAILED, PhaseStatus.PENDING)
+    return next((p for status in by_urgency for p in phases if latest[p] == status), phases[-1])
+
+
+def _record(access: Access, deed: Deed, run: Run, **details: Any) -> None:
+    known = {key: value for key, value in details.items() if value is not None}
+    audit.record(access, deed, run, run_id=str(run.id), **known)

@@ -1,0 +1,133 @@
+"""The one function that says whether a run can work, and names every reason why not."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+from uuid import UUID
+
+from catalog.core.limits import TooLargeError
+from catalog.core.problems import Problem, errors_in
+from catalog.core.teams import CheckedRun, check_run
+from catalog.refusals import within_limits
+from catalog.teams.lookups import lookup_for
+from catalog.teams.models import TeamVersion
+from hub.orgs.models import Realm
+from runs.daemons.models import Daemon
+from runs.daemons.queries import paired_in
+from runs.dispatch.fitness import Fitness
+from runs.dispatch.needs import Needs
+
+MAX_INPUTS_BYTES = 1024 * 1024
+_MOST_NAMED = 10  # daemons in one message
+
+
+@dataclass(frozen=True)
+class Order:
+    """A run that somebody asks for."""
+
+    version: TeamVersion
+    realm: Realm
+    user_id: UUID | None  # whose personal daemons may take it
+    inputs: Mapping[str, Any] = field(default_factory=dict)
+    daemon: Daemon | None = None
+    workspace: str = ""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    daemon: Daemon
+    problems: list[Problem]
+
+    @property
+    def is_capable(self) -> bool:
+        return not errors_in(self.problems)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    problems: list[Problem]
+    candidates: list[Candidate]
+    checked: CheckedRun
+    needs: Needs
+
+    @property
+    def dispatchable(self) -> bool:
+        return not errors_in(self.problems)
+
+
+def check_dispatch(order: Order) -> Verdict:
+    org, source = order.realm.org, order.version.source
+    with within_limits("inputs"):
+        require_small(order.inputs)
+        checked = check_run(source, lookup_for(org, source), order.inputs)
+    paired = list(paired_in(order.realm))
+    inventories = {d.inventory_json: inventory for d in paired if (inventory := d.inventory)}
+    needs = Needs.of(org, checked, inventories.values())
+    fitness = Fitness(needs, order.realm)
+
+    # What no machine makes up for is a fault of the settings, and not of each daemon as well.
+    settings = fitness.unusable_settings(None)
+    for inventory in inventories.values() if settings else ():
+        lacked = {problem.path for problem in fitness.unusable_settings(inventory)}
+        settings = [problem for problem in settings if problem.path in lacked]
+    named = {problem.path for problem in settings}
+
+    daemons = [daemon for daemon in paired if order.daemon in (None, daemon)]
+    candidates = [
+        Candidate(
+            d,
+            [p for p in assess(d, fitness, order.user_id, order.workspace) if p.path not in named],
+        )
+        for d in daemons
+    ]
+    problems = [*checked.problems, *settings, *sum_up(candidates, order.realm)]
+    return Verdict(problems, candidates, checked, needs)
+
+
+def require_small(inputs: Mapping[str, Any]) -> None:
+    if len(json.dumps(inputs, ensure_ascii=False)) > MAX_INPUTS_BYTES:
+        raise TooLargeError("The inputs are larger than the limit of 1 MB.")
+
+
+def assess(daemon: Daemon, fitness: Fitness, user_id: UUID | None, workspace: str) -> list[Problem]:
+    """An error keeps the run from this daemon, and a warning may delay it."""
+    if not daemon.takes_runs_of(user_id):
+        return [Problem("error", "daemon_personal", "It takes only its owner's runs.")]
+    problems = list(fitness.lacks(daemon, workspace))
+    if not daemon.is_online:
+        problems.append(Problem("warning", "daemon_offline", "It is offline."))
+    elif daemon.load >= daemon.capacity:
+        problems.append(Problem("warning", "daemon_busy", "It is busy."))
+    if not daemon.inventory_json:
+        message = "It sent no inventory, so nobody knows whether it has the agents."
+        problems.append(Problem("warning", "no_inventory", message))
+    return problems
+
+
+def sum_up(candidates: Sequence[Candidate], realm: Realm) -> list[Problem]:
+    """What the daemons' problems mean for the run."""
+    if capable := [candidate for candidate in candidates if candidate.is_capable]:
+        best = min(capable, key=lambda candidate: len(candidate.problems))
+        return [
+            replace(
+                problem,
+                message=f"The daemon `{best.daemon}` can take it. {problem.message}",
+                hint=None if problem.code == "no_inventory" else "The run waits in the queue.",
+            )
+            for problem in best.problems
+        ]
+    if not candidates:
+        message = f"No daemon is paired with the realm `{realm}`."
+        return [Problem("error", "no_capable_daemon", message, hint="Start one with `cliqd`.")]
+    closest = sorted(candidates, key=lambda candidate: len(errors_in(candidate.problems)))
+    lacks = [
+        f"`{each.daemon}`: "
+        + " ".join(problem.message for problem in errors_in(each.problems)[:20])
+        for each in closest[:_MOST_NAMED]
+    ]
+    if len(closest) > _MOST_NAMED:
+        lacks.append(f"And {len(closest) - _MOST_NAMED} more daemons.")
+    first = errors_in(closest[0].problems)[0]
+    message = " ".join([f"No daemon in the realm `{realm}` can take this run.", *lacks])
+    return [Problem("error", "no_capable_daemon", message, phase=first.phase, hint=first.hint)]

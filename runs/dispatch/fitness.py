@@ -1,0 +1,140 @@
+"""What a machine lacks for a run, and which of the Hub's values it must be sent."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from catalog.core.problems import Problem
+from catalog.core.secrecy import MCP_SECRET_PREFIX
+from catalog.core.settings.resolution import NOTHING, Entry, Resolution, Source
+from catalog.core.settings.servers import SERVERS_KEY, dump_servers
+from catalog.core.spec import AgentSpec
+from catalog.core.wording import listing, quote
+from catalog.settings.queries import StoredValues
+from hub.orgs.models import Realm
+from runs.daemons.inventory import Inventory
+from runs.daemons.models import Daemon
+from runs.dispatch.needs import AgentNeed, Needs
+
+needs_from = lru_cache(64)(Needs.from_text)
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """A setting that the run reads."""
+
+    agent: str
+    phase: str
+    key: str
+    now: Resolution
+    is_required: bool
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.now.entries.get(self.key)
+
+    @property
+    def name(self) -> str:
+        return f"agents.{self.now.spec.name}.{self.key}"
+
+
+class Fitness:
+    """One run's needs against one realm's values as they are now. It makes one query."""
+
+    def __init__(self, needs: Needs, realm: Realm) -> None:
+        self._needs, self._realm = needs, realm
+        self._stored = StoredValues(realm.org, needs.agent_keys)
+        self._lacks: dict[str, list[Problem]] = {}
+
+    def lacks(self, daemon: Daemon, workspace: str) -> list[Problem]:
+        """Without an inventory, a daemon is taken to have everything but settings of its own."""
+        inventory = daemon.inventory
+        if daemon.inventory_json not in self._lacks:  # a fleet's machines are mostly alike
+            found = [*self._missing_parts(inventory), *self.unusable_settings(inventory)]
+            self._lacks[daemon.inventory_json] = found
+        if workspace and inventory and workspace not in inventory.workspaces:
+            message = f"It offers no workspace {quote(workspace)}."
+            hint = "Start it with `--workspace NAME=PATH`."
+            lack = Problem("error", "workspace_missing", message, "workspace", hint=hint)
+            return [*self._lacks[daemon.inventory_json], lack]
+        return self._lacks[daemon.inventory_json]
+
+    def unusable_settings(self, inventory: Inventory | None) -> list[Problem]:
+        """With that machine's own values, or with the Hub's alone."""
+        problems: dict[str, Problem] = {}
+        for wanted in self._wanted(inventory):
+            entry = wanted.entry
+            if entry and entry.is_unreadable:
+                code, fault = "setting_unreadable", "cannot be decrypted"
+            elif wanted.is_required and (entry is None or entry.text is None):
+                code, fault = "setting_missing", "has no value"
+            else:
+                continue
+            message = f"The setting {quote(wanted.key, 255)} of `{wanted.now.spec.name}` {fault}."
+            hint = (
+                f"Set it on the agent's page, or with `cliq settings set {wanted.name} --on-hub`."
+            )
+            problem = Problem("error", code, message, wanted.name, phase=wanted.phase, hint=hint)
+            problems.setdefault(wanted.name, problem)
+        return list(problems.values())
+
+    def values_for(self, daemon: Daemon) -> tuple[dict[str, dict[str, str]], dict[str, list[str]]]:
+        """The Hub's values that the run reads, by agent and key; and which of them are secrets."""
+        values: dict[str, dict[str, str]] = {}
+        secrets: dict[str, list[str]] = {}
+        for wanted in self._wanted(daemon.inventory):
+            entry = wanted.entry
+            if entry and entry.text is not None and entry.source in (Source.REALM, Source.ORG):
+                is_servers = entry.key == SERVERS_KEY and wanted.now.spec.mcp
+                text = dump_servers(wanted.now.servers) if is_servers else entry.text
+                values.setdefault(wanted.agent, {})[entry.key] = text
+                if entry.secret and entry.key not in secrets.setdefault(wanted.agent, []):
+                    secrets[wanted.agent].append(entry.key)
+        return values, secrets
+
+    def _wanted(self, inventory: Inventory | None) -> Iterator[Wanted]:
+        def resolve(agent: str, version: str) -> Resolution:
+            local = inventory.layer(agent) if inventory else NOTHING
+            return self._stored.resolve(self._needs.spec(agent, version), self._realm, local)
+
+        for need in self._needs.agents:
+            now = resolve(need.agent, need.version_in(inventory) or need.versions[0])
+            for key, entry in now.entries.items():
+                is_spare_secret = key.startswith(MCP_SECRET_PREFIX) and not entry.is_required
+                if entry.applies and not is_spare_secret:
+                    yield Wanted(need.agent, need.phase, key, now, entry.is_required)
+        for named in self._needs.settings:
+            now = resolve(named.agent, named.version)
+            yield Wanted(named.agent, named.phase, named.key, now, is_required=True)
+
+    def _missing_parts(self, inventory: Inventory | None) -> Iterator[Problem]:
+        if inventory is None:
+            return
+        for need in self._needs.agents:
+            version = need.version_in(inventory)
+            spec = self._needs.spec(need.agent, version or need.versions[0])
+            if version is None:
+                yield _agent_lack(need, spec, inventory)
+                continue
+            for code, what, asked, present in (
+                ("binary_missing", "the program", spec.binaries, inventory.binaries),
+                ("env_missing", "the environment variable", spec.env, inventory.env),
+            ):
+                for name in (name for name in asked if name not in present):
+                    message = f"It lacks {what} {quote(name)}, which `{spec.name}` needs."
+                    yield Problem("error", code, message, phase=need.phase)
+
+
+def _agent_lack(need: AgentNeed, spec: AgentSpec, inventory: Inventory) -> Problem:
+    if held := inventory.agents.get(need.agent):
+        has, needs = listing(held, "and"), listing(need.versions)
+        message = f"It has `{spec.name}` {has}, and the run needs {needs}."
+        hint = "Update its copy, or register the version that it has."
+        return Problem("error", "agent_version_mismatch", message, phase=need.phase, hint=hint)
+    if spec.entry == "builtin":
+        message = f"It does not run the built-in `{spec.name}`."
+        hint = "Put an agent of that name on its agents path."
+    else:
+        message = f"It lacks the agent `{spec.name}`."
+        hint = "Put the agent on its agents path."
+    return Problem("error", "agent_missing", message, phase=need.phase, hint=hint)

@@ -1,0 +1,148 @@
+"""The queue: each run goes to exactly one capable daemon that has room and is listening."""
+
+import uuid
+from collections.abc import Iterable
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from catalog.core.problems import Problem
+from hub.orgs.models import Realm
+from runs.daemons.models import Daemon
+from runs.daemons.queries import paired_in
+from runs.dispatch.checking import Candidate, assess, sum_up
+from runs.dispatch.fitness import Fitness, needs_from
+from runs.dispatch.models import Command
+from runs.history import lifecycle
+from runs.history.models import FrozenPlan, Run, State
+
+LEASE = timedelta(seconds=60)  # in which a daemon must start what it was handed
+
+
+def hand_out(realm_id: UUID, to: Daemon | None = None) -> None:
+    """Hand the realm's queued runs, by priority and then age, to one daemon or to any listener."""
+    queue = _queued().filter(realm=realm_id)
+    if not queue.exists():
+        return
+    with transaction.atomic():
+        # The realm's lock keeps two hand-outs from both counting on the same room.
+        realms = Realm.objects.select_for_update(no_key=True, of=["self"])
+        if realm := realms.select_related("org").filter(id=realm_id).first():
+            daemons = paired_in(realm).filter(load__lt=F("capacity"))  # type: ignore[misc]
+            asking = (
+                daemons.filter(id=to.id)
+                if to
+                else daemons.filter(listening_until__gt=timezone.now())
+            )
+            _match(realm, queue, list(asking))
+
+
+def hand_out_soon(realm_id: UUID | None) -> None:
+    """Once this transaction commits. If that fails, the next poll or sweep does it."""
+    if realm_id:
+        transaction.on_commit(lambda: hand_out(realm_id), robust=True)
+
+
+def hand_out_everywhere() -> None:
+    for realm_id in _queued().exclude(realm=None).values_list("realm", flat=True).distinct():
+        hand_out(realm_id)
+
+
+def take_back(run: Run, reason: str) -> None:
+    """Queue a locked run again, which was handed out but never started."""
+    lifecycle.withdraw_requests(run)
+    lifecycle.note(run, "run.requeued", reason=reason)
+    run.lease_id = run.leased_at = None
+    if run.started_at is None:
+        run.daemon = None
+
+
+def why_waiting(run: Run) -> list[Problem]:
+    """Why a queued run has not started."""
+    if run.state != State.QUEUED or run.realm is None or run.plan_id is None:
+        return []
+    if run.lease_id:
+        return [
+            Problem("warning", "handed_out", f"The daemon `{run.daemon}` is about to start it.")
+        ]
+    fitness = _fitness(run.realm, run.plan_id)
+    daemons = [d for d in paired_in(run.realm) if run.bound_to_id in (None, d.id)]
+    taken = _workspaces_in_use(daemons)
+    candidates = []
+    for daemon in daemons:
+        problems = assess(daemon, fitness, run.starter_id, run.workspace)
+        if (daemon.id, run.workspace) in taken:
+            problems.append(
+                Problem("warning", "workspace_busy", "Its workspace holds another run.")
+            )
+        candidates.append(Candidate(daemon, problems))
+    asking = Problem(
+        "warning", "not_polled", "It goes to the next capable daemon that asks for work."
+    )
+    return sum_up(candidates, run.realm) or [asking]
+
+
+def _match(realm: Realm, queue: QuerySet[Run], free: list[Daemon]) -> None:
+    if not free:
+        return
+    taken = _workspaces_in_use(free)
+    fitness: dict[UUID, Fitness] = {}
+    stuck = set()
+    columns = ("id", "plan", "starter", "bound_to", "workspace")
+    for run_id, *wants in queue.order_by("-priority", "created_at").values_list(*columns):
+        if tuple(wants) in stuck:
+            continue
+        plan_id, starter_id, bound_to_id, workspace = wants
+        if plan_id not in fitness:
+            fitness[plan_id] = _fitness(realm, plan_id)
+        fitting = (
+            daemon
+            for daemon in sorted(free, key=lambda daemon: daemon.load)
+            if bound_to_id in (None, daemon.id)
+            and daemon.takes_runs_of(starter_id)
+            and (daemon.id, workspace) not in taken
+            and not fitness[plan_id].lacks(daemon, workspace)
+        )
+        if (daemon := next(fitting, None)) is None:
+            stuck.add(tuple(wants))
+        elif _lease(run_id, daemon):
+            daemon.load += 1
+            if workspace:
+                taken.add((daemon.id, workspace))
+            if daemon.load >= daemon.capacity:
+                free.remove(daemon)
+            if not free:
+                return
+
+
+def _lease(run_id: UUID, daemon: Daemon) -> bool:
+    """False if the run was cancelled meanwhile."""
+    with lifecycle.locked(Run(id=run_id)) as run:
+        if run.state != State.QUEUED or run.lease_id:
+            return False
+        run.daemon, run.lease_id, run.leased_at = daemon, uuid.uuid4(), timezone.now()
+        run.holders.add(daemon)
+        path = Command.Path.RESUME if run.started_at else Command.Path.EXECUTE
+        run.commands.create(daemon=daemon, path=path, body={"lease_id": str(run.lease_id)})
+        lifecycle.note(run, "run.handed_out", daemon=daemon.name)
+        return True
+
+
+def _queued() -> QuerySet[Run]:
+    return Run.objects.filter(state=State.QUEUED, lease_id=None, origin=Run.Origin.HUB)
+
+
+def _fitness(realm: Realm, plan_id: UUID) -> Fitness:
+    needs_json = FrozenPlan.objects.values_list("needs_json", flat=True).get(id=plan_id)
+    return Fitness(needs_from(needs_json), realm)
+
+
+def _workspaces_in_use(daemons: Iterable[Daemon]) -> set[tuple[UUID | None, str]]:
+    """A run that waits for a person keeps its workspace."""
+    holding = Run.objects.filter(
+        state__in=Run.UNFINISHED, daemon__in=daemons, lease_id__isnull=False
+    )
+    return set(holding.exclude(workspace="").values_list("daemon", "workspace"))

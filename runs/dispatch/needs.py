@@ -1,0 +1,109 @@
+"""What a run asks of a machine: agents in certain versions, and settings that templates name."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, Self
+
+from catalog.agents.models import AgentVersion
+from catalog.agents.queries import agents_of
+from catalog.core.formats import load_spec
+from catalog.core.spec import AgentSpec
+from catalog.core.teams import AgentUse, CheckedRun
+from hub.orgs.models import Org
+from runs.daemons.inventory import Inventory
+
+
+@dataclass(frozen=True)
+class AgentNeed:
+    agent: str  # its name in lower case
+    phase: str  # the first that uses it
+    versions: list[str]  # any of them will do; the run was checked against the first
+
+    def version_in(self, inventory: Inventory | None) -> str | None:
+        held = inventory.agents.get(self.agent, []) if inventory else self.versions
+        return next((version for version in held if version in self.versions), None)
+
+
+@dataclass(frozen=True)
+class SettingNeed:
+    agent: str
+    phase: str
+    version: str
+    key: str
+
+
+@dataclass(frozen=True)
+class Needs:
+    """It carries its manifests, so that a queued run does not depend on the catalog."""
+
+    agents: list[AgentNeed]
+    settings: list[SettingNeed]
+    manifests: Mapping[str, Any]  # `[manifest, format]`, by `agent@version`
+
+    @classmethod
+    def of(cls, org: Org, run: CheckedRun, inventories: Iterable[Inventory]) -> Self:
+        """An agent that is not pinned may be any version in these inventories that passes too."""
+        uses: dict[tuple[str, str | None], AgentUse] = {}
+        for use in run.agent_uses:
+            if use.spec.agent_type != "meta":  # a daemon runs nested teams itself
+                uses.setdefault((use.spec.key, use.pin), use)
+        settings = {
+            (use.spec.key, use.key): SettingNeed(use.spec.key, use.phase, use.spec.version, use.key)
+            for use in reversed(run.setting_uses)
+        }
+        held = {
+            (agent, version)
+            for inventory in inventories
+            for agent, versions in inventory.agents.items()
+            if (agent, None) in uses
+            for version in versions
+        }
+        checked = {(use.spec.key, use.spec.version) for use in uses.values()}
+        checked |= {(need.agent, need.version) for need in settings.values()}
+        rows = _registered(org, held | checked)
+
+        others: dict[str, list[str]] = {}
+        for agent, version in sorted(held & rows.keys()):
+            is_planned = version == uses[agent, None].spec.version
+            if not is_planned and not run.errors_with(rows[agent, version].spec):
+                others.setdefault(agent, []).append(version)
+        agents = [
+            AgentNeed(agent, use.phase, [use.spec.version, *(() if pin else others.get(agent, ()))])
+            for (agent, pin), use in uses.items()
+        ]
+        manifests = {f"{a}@{v}": [row.manifest, row.format] for (a, v), row in sorted(rows.items())}
+        return cls(agents, list(settings.values()), manifests)
+
+    @property
+    def agent_keys(self) -> set[str]:
+        return {need.agent for need in self.agents} | {need.agent for need in self.settings}
+
+    @cached_property
+    def specs(self) -> Mapping[str, AgentSpec]:
+        return {label: load_spec(*manifest) for label, manifest in self.manifests.items()}
+
+    def spec(self, agent: str, version: str) -> AgentSpec:
+        return self.specs[f"{agent}@{version}"]
+
+    def to_text(self) -> str:
+        return json.dumps(asdict(self), separators=(",", ":"))
+
+    @classmethod
+    def from_text(cls, text: str) -> Self:
+        stored = json.loads(text)
+        return cls(
+            [AgentNeed(**need) for need in stored["agents"]],
+            [SettingNeed(**need) for need in stored["settings"]],
+            stored["manifests"],
+        )
+
+
+def _registered(org: Org, wanted: set[tuple[str, str]]) -> dict[tuple[str, str], AgentVersion]:
+    agents = agents_of(org).filter(key__in={agent for agent, _ in wanted})
+    rows = AgentVersion.objects.filter(
+        agent__in=agents.values("id"), version__in={version for _, version in wanted}
+    )
+    found = {(row.agent.key, row.version): row for row in rows.select_related("agent")}
+    return {place: row for place, row in found.items() if place in wanted}

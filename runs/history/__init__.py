@@ -1,0 +1,1 @@
+"""A run, and the record of what happened in it."""

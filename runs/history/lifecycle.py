@@ -1,0 +1,144 @@
+"""A run's changes of state. All but `locked` and `each_locked` take a run that is locked."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from hub.common.errors import NotFoundError
+from hub.orgs.models import Org
+from runs import notices
+from runs.history.models import Attempt, Entry, Event, FrozenPlan, PhaseStatus, Run, State
+from runs.reviews.models import Review
+
+E = TypeVar("E", bound=Entry)
+
+
+@contextmanager
+def locked(run: Run) -> Iterator[Run]:
+    """The run as it is now, in a transaction at whose end it is saved.
+
+    One lock, the root's, covers a run and all that are nested in it.
+    """
+    with transaction.atomic():
+        runs = Run.objects.select_for_update(no_key=True).defer("inputs", "requirement")
+        root = runs.filter(id=run.root_id or run.id).first()
+        if root is None:
+            raise NotFoundError("There is no such run.")
+        current = runs.get(id=run.id) if run.root_id else root
+        yield current
+        current.save()
+
+
+def each_locked(runs: QuerySet[Run]) -> Iterator[Run]:
+    """Each of these runs that still is one of them once it is locked."""
+    for found in list(runs.only("id", "root").order_by("id")):
+        with locked(found) as run:
+            if runs.filter(id=run.id).exists():
+                yield run
+
+
+def freeze(org: Org, manifest_yaml: str, plan_json: str = "", needs_json: str = "") -> FrozenPlan:
+    content = {"manifest_yaml": manifest_yaml, "plan_json": plan_json, "needs_json": needs_json}
+    digest = hashlib.sha256(repr(content).encode()).hexdigest()
+    plan, _ = FrozenPlan.objects.update_or_create(
+        org=org, digest=digest, create_defaults=content, defaults={"used_at": timezone.now()}
+    )
+    return plan
+
+
+def list_phases(run: Run, agents: Iterable[tuple[str, str]]) -> None:
+    """Give a new run its phases, from each one's name and agent."""
+    Attempt.objects.bulk_create(
+        Attempt(run=run, phase=phase, agent=agent, sequence=sequence)
+        for sequence, (phase, agent) in enumerate(agents)
+    )
+
+
+def append(run: Run, entries: list[E]) -> None:
+    """Number and store events, or log lines."""
+    for entry in entries:
+        run.last_number += 1
+        entry.run_id, entry.number = run.id, run.last_number
+    if entries:
+        type(entries[0])._default_manager.bulk_create(entries, batch_size=1000)
+
+
+def note(run: Run, event_type: str, phase: str = "", **payload: Any) -> None:
+    """Add an event of the Hub's own to the timeline."""
+    known = {key: value for key, value in payload.items() if value not in (None, "")}
+    append(run, [Event(event_type=event_type, phase=phase, payload=known)])
+
+
+def start(run: Run) -> None:
+    """From now on it stays with this daemon, which has its files."""
+    run.state, run.bound_to_id, run.leased_at = State.RUNNING, run.daemon_id, None
+    run.started_at = run.started_at or timezone.now()
+    note(run, "run.started", daemon=str(run.daemon))
+
+
+def set_waiting(run: Run, is_waiting: bool) -> None:
+    """Park or wake a run, and with it those that it is nested in."""
+    states = (State.RUNNING, State.AWAITING_INPUT)
+    old, new = states if is_waiting else reversed(states)
+    if run.state == old:
+        run.state = new
+    if (parent := run.parent) and parent.state == old:
+        set_waiting(parent, is_waiting)
+        note(parent, f"run.{new}", run.parent_phase)
+        parent.save()
+
+
+def finish(run: Run, state: State, error: str = "") -> None:
+    _end(run, state, error, is_lost=False)
+
+
+def presume_lost(run: Run, reason: str) -> None:
+    """Call it crashed, until its daemon says otherwise."""
+    _end(run, State.CRASHED, reason, is_lost=True)
+
+
+def recover(run: Run) -> None:
+    """Undo `presume_lost`, for a root."""
+    for each in (run, *run.descendants.filter(is_lost=True)):
+        cut_short = each.attempts.filter(status=PhaseStatus.FAILED, error=each.error)
+        cut_short.update(status=PhaseStatus.RUNNING, error="", completed_at=None)
+        each.state, each.is_lost, each.error, each.completed_at = State.RUNNING, False, "", None
+        note(each, "run.recovered")
+        each.save()
+
+
+def close_phases(run: Run) -> None:
+    """In a run that is over, no phase runs or is still to come."""
+    run.attempts.filter(status=PhaseStatus.RUNNING).update(
+        status=PhaseStatus.FAILED,
+        error=run.error or f"The run was {run.state} first.",
+        completed_at=run.completed_at,
+    )
+    if not run.is_lost:
+        run.attempts.filter(status=PhaseStatus.PENDING).update(status=PhaseStatus.SKIPPED)
+
+
+def withdraw_requests(run: Run) -> None:
+    """Nobody is to act on it any more: no reviewer, and no daemon but to stop it."""
+    run.reviews.filter(status=Review.Status.PENDING).update(status=Review.Status.CANCELLED)
+    run.commands.exclude(path="/v1/cancel").delete()
+
+
+def _end(run: Run, state: State, error: str, *, is_lost: bool) -> None:
+    run.state, run.error, run.is_lost = state, error, is_lost
+    run.completed_at, run.leased_at = timezone.now(), None
+    close_phases(run)
+    note(run, f"run.{state}", error=error)
+    if not is_lost:
+        withdraw_requests(run)
+    for child in run.children.filter(state__in=Run.UNFINISHED):
+        ending = state if state == State.CRASHED else State.CANCELLED
+        _end(child, ending, error, is_lost=is_lost)
+        child.save()
+    if run.root_id is None:
+        notices.run_finished(run)

@@ -1,0 +1,229 @@
+"""A run, with its plan, its phases' attempts, its events, its log and its usage."""
+
+import json
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from catalog.core.teams import TEAM_FILE, Bundle, Plan, Source, Team
+from hub.accounts.models import User
+from hub.common.models import Row
+from hub.orgs.models import Org, Realm
+from runs.daemons.models import Daemon
+
+MAX_NAME_LENGTH = 255  # of a phase, an agent, an event type or an artifact
+
+
+class State(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    AWAITING_INPUT = "awaiting_input"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    CRASHED = "crashed"
+
+
+class PhaseStatus(models.TextChoices):
+    PENDING = "pending"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+
+
+class FrozenPlan(Row):
+    """What a run runs, as it was then. Runs of the same thing share one."""
+
+    org = models.ForeignKey(Org, models.CASCADE, related_name="+", db_index=False)
+    digest = models.CharField(max_length=64)
+    manifest_yaml = models.TextField()
+    # Both are empty unless the Hub dispatched the run.
+    plan_json = models.TextField()
+    needs_json = models.TextField()
+    used_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = "run plan"
+        constraints = [models.UniqueConstraint(fields=["org", "digest"], name="plan_unique")]
+
+    def __str__(self) -> str:
+        return self.digest
+
+    @cached_property
+    def source(self) -> Source:
+        return Source.draft(Bundle({TEAM_FILE: self.manifest_yaml}))
+
+    @property
+    def team(self) -> Team:
+        return self.source.outline
+
+    @property
+    def plan(self) -> Plan:
+        return Plan.from_json(json.loads(self.plan_json))
+
+
+class Run(Row):
+    """Change one only inside `lifecycle.locked`."""
+
+    UNFINISHED = (State.QUEUED, State.RUNNING, State.AWAITING_INPUT)
+
+    class Origin(models.TextChoices):
+        HUB = "hub"
+        CLI = "cli"
+        IMPORT = "import"
+
+    org = models.ForeignKey(Org, models.CASCADE, related_name="runs", db_index=False)
+    realm = models.ForeignKey(Realm, models.SET_NULL, null=True, related_name="runs")
+    origin = models.CharField(max_length=16, choices=Origin, default=Origin.HUB)
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    started_by = models.TextField()
+    starter = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    tx_id = models.CharField(max_length=200, blank=True)  # of the enqueue
+
+    # The team is no foreign key, since a run outlives it.
+    team_id = models.UUIDField(null=True)
+    team_label = models.CharField(max_length=MAX_NAME_LENGTH)
+    team_version = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    plan = models.ForeignKey(FrozenPlan, models.RESTRICT, null=True, related_name="runs")
+    inputs = models.JSONField(default=dict)
+    requirement = models.TextField(blank=True)
+    workspace = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    priority = models.IntegerField(default=0)
+
+    # A nested team's run has a parent, and the outermost run as its root.
+    parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")
+    root = models.ForeignKey("self", models.CASCADE, null=True, related_name="descendants")
+    parent_phase = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+
+    # `daemon` has it, or last had it. No daemon but `bound_to` may take it.
+    daemon = models.ForeignKey(
+        Daemon, models.SET_NULL, null=True, related_name="runs", db_index=False
+    )
+    bound_to = models.ForeignKey(Daemon, models.SET_NULL, null=True, related_name="+")
+    holders = models.ManyToManyField(Daemon, related_name="+")  # all that ever had a lease
+    lease_id = models.UUIDField(null=True)
+    leased_at = models.DateTimeField(null=True)
+    resume_from = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+
+    state = models.CharField(max_length=16, choices=State, default=State.QUEUED)
+    is_lost = models.BooleanField(default=False)  # crashed by the Hub's guess, not by a report
+    error = models.TextField(blank=True)
+    current_phase = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    started_at = models.DateTimeField(null=True)
+    completed_at = models.DateTimeField(null=True)
+
+    last_number = models.PositiveBigIntegerField(default=0)  # of its events and log lines
+    log_bytes = models.PositiveBigIntegerField(default=0)
+    log_is_cut = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["org", "tx_id"], condition=~Q(tx_id=""), name="enqueued_once"
+            )
+        ]
+        indexes = [
+            models.Index(fields=["org", "-created_at", "-id"], name="runs_newest_first"),
+            models.Index(fields=["org", "team_label", "-created_at", "-id"], name="runs_of_team"),
+            models.Index(fields=["org", "team_id", "-created_at", "-id"], name="runs_of_team_id"),
+            models.Index(fields=["state", "org", "-created_at", "-id"], name="runs_by_state"),
+            models.Index(fields=["daemon", "state"], name="runs_of_daemon"),
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_finished(self) -> bool:
+        return self.state not in self.UNFINISHED
+
+    @property
+    def path(self) -> str:
+        """Of its page."""
+        return f"/orgs/{self.org.slug}/runs/{self.id}/"
+
+
+class Attempt(models.Model):
+    """One go at a phase. A phase that has not started has one that is pending."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="attempts", db_index=False)
+    phase = models.CharField(max_length=MAX_NAME_LENGTH)
+    number = models.PositiveIntegerField(default=1)
+    sequence = models.PositiveIntegerField()  # the phase's place in its team
+    agent = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    status = models.CharField(max_length=16, choices=PhaseStatus, default=PhaseStatus.PENDING)
+    exit_code = models.IntegerField(null=True)
+    error = models.TextField(blank=True)
+    started_at = models.DateTimeField(null=True)
+    completed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "phase", "number"], name="attempt_unique")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.phase} #{self.number}"
+
+
+class Entry(models.Model):
+    """A run's events and log lines share one rising number, given out under its lock."""
+
+    run = models.ForeignKey(Run, models.CASCADE, db_index=False)
+    number = models.PositiveBigIntegerField()
+    phase = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)  # by the clock of whoever saw it
+
+    class Meta:
+        abstract = True
+
+
+class Event(Entry):
+    pk = models.CompositePrimaryKey("run", "number")
+    event_type = models.CharField(max_length=MAX_NAME_LENGTH)
+    agent = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    payload = models.JSONField(default=dict)
+
+    class Meta:
+        default_related_name = "events"
+
+    def __str__(self) -> str:
+        return self.event_type
+
+
+class LogLine(Entry):
+    pk = models.CompositePrimaryKey("run", "number")
+    attempt = models.PositiveIntegerField(null=True)
+    level = models.CharField(max_length=16, default="info")
+    message = models.TextField()
+
+    class Meta:
+        default_related_name = "log_lines"
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Usage(models.Model):
+    """The latest totals of one attempt or, without a phase, of the run. Null is unknown."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="usage", db_index=False)
+    phase = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
+    attempt = models.PositiveIntegerField(default=0)
+    total_tokens_in = models.PositiveBigIntegerField(null=True)
+    total_tokens_out = models.PositiveBigIntegerField(null=True)
+    total_duration_ms = models.PositiveBigIntegerField(null=True)
+    total_llm_calls = models.PositiveBigIntegerField(null=True)
+
+    TOTALS = ("total_tokens_in", "total_tokens_out", "total_duration_ms", "total_llm_calls")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["run", "phase", "attempt"], name="usage_unique")
+        ]
+
+    def __str__(self) -> str:
+        return self.phase or "the run"

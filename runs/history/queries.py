@@ -1,0 +1,96 @@
+"""Reading runs and their records."""
+
+from collections.abc import Collection
+from datetime import datetime
+from uuid import UUID
+
+from django.db.models import Q, QuerySet
+
+from hub.common.errors import NotFoundError
+from hub.orgs.models import Org
+from runs.history.models import Attempt, LogLine, Run, Usage
+
+
+def runs_of(
+    org: Org,
+    *,
+    realm_id: UUID | None = None,
+    daemon_id: str = "",
+    team_id: UUID | None = None,
+    team: str = "",
+    parent_run_id: UUID | None = None,
+    state: str = "",
+    query: str = "",
+) -> QuerySet[Run]:
+    """Newest first."""
+    wanted = {
+        "realm": realm_id,
+        "daemon__key": daemon_id,
+        "team_id": team_id,
+        "team_label": team,
+        "parent": parent_run_id,
+        "state": state,
+    }
+    runs = org.runs.filter(**{name: value for name, value in wanted.items() if value})
+    for word in query.split()[:20]:
+        runs = runs.filter(Q(name__icontains=word) | Q(team_label__icontains=word))
+    return (
+        runs.select_related("daemon").defer("daemon__inventory_json").order_by("-created_at", "-id")
+    )
+
+
+def get_run(org: Org, run_id: UUID) -> Run:
+    run = runs_of(org).filter(id=run_id).select_related("realm").first()
+    if run is None:
+        raise NotFoundError(f"{org.slug} has no such run.")
+    return run
+
+
+def attempts_of(run: Run) -> QuerySet[Attempt]:
+    return run.attempts.order_by("sequence", "number")
+
+
+def latest_attempts(run: Run) -> dict[str, Attempt]:
+    """By phase, in the team's order."""
+    return {attempt.phase: attempt for attempt in attempts_of(run)}
+
+
+def latest_attempt_number(run: Run, phase: str) -> int:
+    numbers = run.attempts.filter(phase=phase).values_list("number", flat=True)
+    return numbers.order_by("-number").first() or 1
+
+
+def log_of(
+    org: Org,
+    run_ids: Collection[UUID] = (),
+    *,
+    q: str = "",
+    phase: str = "",
+    since: datetime | None = None,
+    after_id: int = 0,
+) -> QuerySet[LogLine]:
+    """Run by run, each in the order in which it was reported."""
+    wanted = {
+        "run__in": run_ids,
+        "message__icontains": q,
+        "phase": phase,
+        "created_at__gte": since,
+        "number__gt": after_id,
+    }
+    lines = LogLine.objects.filter(run__org=org)
+    lines = lines.filter(**{name: value for name, value in wanted.items() if value})
+    by_run = ("run__created_at", "run") if len(run_ids) != 1 else ()
+    return lines.order_by(*by_run, "number")
+
+
+def usage_of(run: Run) -> tuple[Usage, list[Usage]]:
+    """The run's totals, as reported or else summed, and each attempt's."""
+    rows = list(run.usage.order_by("id"))
+    phases = [row for row in rows if row.phase]
+
+    def summed(total: str) -> int | None:
+        known = [count for row in phases if (count := getattr(row, total)) is not None]
+        return sum(known) if known else None
+
+    reported = next((row for row in rows if not row.phase), None)
+    return reported or Usage(**{total: summed(total) for total in Usage.TOTALS}), phases

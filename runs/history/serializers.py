@@ -1,0 +1,140 @@
+"""The bodies and replies of the routes that read runs."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from hub.api.serializers import EpochMillis, Limit, OrgBody, OwnedId, PagedBody, Problem, Reply
+from hub.common.paging import DEFAULT_LIMIT
+from hub.orgs.models import Realm
+from runs.daemons.serializers import OwnedDaemonId
+from runs.history.models import PhaseStatus, Run, State
+
+MAX_LOG_LINES = 10_000
+
+
+class TextOrNull(serializers.CharField):
+    """In a reply: null where the column is empty."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_null=True, **options)
+
+    def to_representation(self, value: str) -> str | None:  # type: ignore[override]
+        return value or None
+
+
+def entry_number() -> serializers.IntegerField:
+    return serializers.IntegerField(min_value=0, max_value=2**62, default=0)
+
+
+class RunRef(OrgBody):
+    run_id = OwnedId(Run)
+
+
+class RunFilter(PagedBody):
+    realm_id = OwnedId(Realm, required=False)
+    daemon_id = OwnedDaemonId(required=False)
+    parent_run_id = OwnedId(Run, required=False)
+    team_id = serializers.UUIDField(required=False)
+    team = serializers.CharField(required=False, help_text="`@scope/name`.")
+    state = serializers.ChoiceField(State.values, required=False)
+    query = serializers.CharField(required=False, allow_blank=True, max_length=500)
+
+
+class StatusFilter(RunRef):
+    all_attempts = serializers.BooleanField(
+        default=False, help_text="Not only each phase's latest."
+    )
+
+
+class LogFilter(OrgBody):
+    run_ids = serializers.ListField(child=serializers.UUIDField(), default=list, max_length=200)
+    q = serializers.CharField(required=False, allow_blank=True, max_length=500)
+    phase = serializers.CharField(required=False)
+    since_ms = EpochMillis(source="since", required=False)
+    after_id = entry_number()
+    limit = Limit(MAX_LOG_LINES, default=1000)
+    offset = serializers.IntegerField(min_value=0, max_value=2**31, default=0)
+
+
+class EventFilter(RunRef, PagedBody):
+    after_id = entry_number()
+    limit = Limit(default=DEFAULT_LIMIT)
+
+
+class RunReply(Reply):
+    run_id = serializers.UUIDField(source="id")
+    run_name = serializers.CharField(source="name")
+    state = serializers.ChoiceField(State.values)
+    team_id = serializers.UUIDField(allow_null=True)
+    team_label = serializers.CharField(allow_blank=True)
+    team_version = TextOrNull()
+    daemon_id = serializers.CharField(source="daemon.key", allow_null=True)
+    org_id = serializers.UUIDField()
+    realm_id = serializers.UUIDField(allow_null=True)
+    parent_run_id = serializers.UUIDField(source="parent_id", allow_null=True)
+    parent_phase = TextOrNull()
+    inputs = serializers.JSONField()
+    requirement = TextOrNull()
+    workspace = TextOrNull()
+    priority = serializers.IntegerField()
+    error = TextOrNull()
+    current_phase = TextOrNull()
+    origin = serializers.ChoiceField(Run.Origin.values)
+    started_by = serializers.CharField()
+    created_at = EpochMillis()
+    started_at = EpochMillis(allow_null=True)
+    completed_at = EpochMillis(allow_null=True)
+
+
+class RunDetails(RunReply):
+    log_is_cut = serializers.BooleanField()
+    waiting_for = Problem(many=True, help_text="Why a queued run has not been handed out.")
+
+
+class AttemptReply(Reply):
+    phase = serializers.CharField()
+    status = serializers.ChoiceField(PhaseStatus.values)
+    sequence = serializers.IntegerField()
+    attempt = serializers.IntegerField(source="number")
+    agent = TextOrNull()
+    started_at = EpochMillis(allow_null=True)
+    completed_at = EpochMillis(allow_null=True)
+    exit_code = serializers.IntegerField(allow_null=True)
+    error = TextOrNull()
+
+
+class LogLineReply(Reply):
+    id = serializers.IntegerField(source="number")
+    run_id = serializers.UUIDField()
+    created_at = EpochMillis()
+    level = serializers.CharField(allow_blank=True)
+    message = serializers.CharField(allow_blank=True)
+    phase = TextOrNull()
+    attempt = serializers.IntegerField(allow_null=True)
+
+
+class EventReply(Reply):
+    id = serializers.IntegerField(source="number")
+    event_type = serializers.CharField(allow_blank=True)
+    phase = TextOrNull()
+    agent = TextOrNull()
+    payload = serializers.JSONField()
+    timestamp = EpochMillis(source="created_at")
+
+
+class Totals(Reply):
+    total_tokens_in = serializers.IntegerField(allow_null=True)
+    total_tokens_out = serializers.IntegerField(allow_null=True)
+    total_duration_ms = serializers.IntegerField(allow_null=True)
+    total_llm_calls = serializers.IntegerField(allow_null=True)
+
+
+class PhaseTotals(Totals):
+    phase = serializers.CharField()
+    attempt = serializers.IntegerField()
+
+
+class UsageReply(Reply):
+    run = Totals()
+    phases = PhaseTotals(many=True)

@@ -1,0 +1,25 @@
+"""Gathers the features' models where Django looks for them."""
+
+from runs.artifacts.models import Artifact
+from runs.daemons.models import Daemon, Uptime
+from runs.dispatch.models import Command
+from runs.history.models import Attempt, Event, FrozenPlan, LogLine, Run, Usage
+from runs.reports.models import Receipt
+from runs.reviews.models import Review, Seat, Vote
+
+__all__ = [
+    "Artifact",
+    "Attempt",
+    "Command",
+    "Daemon",
+    "Event",
+    "FrozenPlan",
+    "LogLine",
+    "Receipt",
+    "Review",
+    "Run",
+    "Seat",
+    "Uptime",
+    "Usage",
+    "Vote",
+]

@@ -1,0 +1,46 @@
+"""Telling people and webhooks that a run has finished, or wants a review."""
+
+from collections.abc import Iterable
+
+from hub.accounts.models import User
+from hub.common.addresses import hub_url
+from hub.notices.actions import mail
+from hub.webhooks.actions import announce
+from hub.webhooks.models import EventType
+from runs.history.models import Run
+from runs.reviews.models import Review
+
+
+def run_finished(run: Run) -> None:
+    facts = {
+        "state": run.state,
+        "error": run.error or None,
+        "realm": run.realm and run.realm.slug,
+        "started_by": run.started_by,
+    }
+    announce(run.org, EventType.RUN_FINISHED, {**_about(run), **facts})
+    # Whoever ran it in their own terminal, or cancelled it, knows already.
+    if run.origin == Run.Origin.HUB and run.state != "cancelled" and run.starter_id:
+        starter = User.objects.filter(id=run.starter_id, memberships__org=run.org_id)
+        mail(run.org, starter, f"{run.name}: {run.state}", _letter(run, run.error))
+
+
+def review_requested(review: Review, reviewers: Iterable[User]) -> None:
+    facts = {"review_id": str(review.id), "phase": review.phase or None}
+    announce(review.run.org, EventType.REVIEW_REQUESTED, {**_about(review.run), **facts})
+    ask_for_review(review, reviewers, "Review requested")
+
+
+def ask_for_review(review: Review, reviewers: Iterable[User], subject: str) -> None:
+    run = review.run
+    mail(run.org, reviewers, f"{subject}: {run.name}", _letter(run, review.message))
+
+
+def _about(run: Run) -> dict[str, str]:
+    url = hub_url() + run.path
+    return {"run_id": str(run.id), "run_name": run.name, "team": run.team_label, "url": url}
+
+
+def _letter(run: Run, text: str) -> str:
+    heading = f"{run.name}, a run of {run.team_label} started by {run.started_by}"
+    return "\n\n".join(filter(None, [heading, text[:4000], hub_url() + run.path]))

@@ -1,0 +1,1 @@
+"""Taking what daemons report: once, under the right lease, and without secrets."""

@@ -1,0 +1,198 @@
+"""Storing each kind of report. All but `create_run` take a run that `Report.take` has locked."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.utils import timezone
+
+from catalog.core.limits import TooLargeError
+from catalog.core.teams import TEAM_FILE, Bundle, Source, Team
+from hub.access.actors import Actor
+from hub.audit import actions as audit
+from hub.audit.models import Deed
+from hub.common.errors import InvalidError
+from runs.daemons.models import Daemon
+from runs.dispatch.handout import hand_out_soon
+from runs.history import lifecycle
+from runs.history.models import MAX_NAME_LENGTH, Event, LogLine, Run, State
+from runs.reports.fields import MAX_ERROR_LENGTH
+from runs.reports.intake import Report, StaleLeaseError
+
+_LEAST_LINE_COST = 16  # bytes, so that empty lines cannot fill a table for free
+_MAX_DEPTH = 16
+
+
+def create_run(
+    report: Report, daemon: Daemon, *, parent_run_id: UUID | None = None, **about: Any
+) -> None:
+    """Start a run that was handed out, or record one that began on the machine."""
+    if not Run.objects.filter(id=report.run_id).exists():
+        # If the same report is stored at this moment, the one below finds its run.
+        with suppress(IntegrityError), transaction.atomic():
+            if parent_run_id:
+                outer = replace(report, run_id=parent_run_id, tx_id="")
+                outer.take("create", lambda parent: _add_run(report, daemon, parent, **about))
+            else:
+                _add_run(report, daemon, None, **about)
+
+    def confirm(run: Run) -> None:
+        if run.daemon_id != daemon.id:
+            raise StaleLeaseError("The run has gone to another daemon.")
+        if run.is_finished and run.state != State.COMPLETED and _goes_on(run):
+            run.is_lost, run.error, run.completed_at = False, "", None
+            lifecycle.start(run)
+
+    report.take("create", confirm)
+
+
+def add_events(report: Report, run: Run, events: Sequence[Mapping[str, Any]]) -> int:
+    blank = report.redactor
+    rows = [
+        Event(
+            event_type=blank.text(event["event_type"]),
+            phase=event.get("phase", ""),
+            agent=event.get("agent", ""),
+            payload=blank.value(event.get("payload_json", {})),
+            created_at=event["created_at"],
+        )
+        for event in events
+    ]
+    lifecycle.append(run, rows)
+    for row in rows:
+        if row.event_type in ("phase.waiting", "phase.resumed"):
+            recover_if_lost(run)
+            lifecycle.set_waiting(run, row.event_type == "phase.waiting")
+            hand_out_soon(run.realm_id)
+        elif row.event_type == "a2a.handoff":
+            _audit_handoff(report, run, row.payload)
+    return len(rows)
+
+
+def add_log(
+    report: Report,
+    run: Run,
+    chunk: str,
+    *,
+    phase: str = "",
+    level: str = "info",
+    created_at: datetime | None = None,
+) -> int:
+    """Add a chunk's lines, as far as the cap allows, and give the last one's number."""
+    if run.log_is_cut or not chunk:
+        return run.last_number
+    about = {
+        "phase": phase,
+        "attempt": report.attempt_of(run, phase) if phase else None,
+        "created_at": created_at or timezone.now(),
+    }
+    lines = []
+    for text in report.redactor.text(chunk).removesuffix("\n").split("\n"):
+        run.log_bytes += max(len(text.encode()) + 1, _LEAST_LINE_COST)
+        if run.log_bytes > settings.MAX_LOG_BYTES:
+            limit = f"{settings.MAX_LOG_BYTES / 2**20:g} MB"
+            notice = f"The log is cut here: it reached the limit of {limit} for a run."
+            lines.append(LogLine(level="warn", message=notice, **about))
+            run.log_is_cut = True
+            break
+        lines.append(LogLine(level=level, message=text.removesuffix("\r"), **about))
+    lifecycle.append(run, lines)
+    return run.last_number
+
+
+def set_usage(report: Report, run: Run, phase: str, totals: Mapping[str, int | None]) -> None:
+    attempt = report.attempt_of(run, phase) if phase else 0
+    run.usage.update_or_create(phase=phase, attempt=attempt, defaults=totals)
+
+
+def complete(report: Report, run: Run, state: State, error: str = "") -> None:
+    """The first outcome stands, unless it was only the Hub's guess."""
+    error = report.redactor.text(error)[:MAX_ERROR_LENGTH]
+    recover_if_lost(run)
+    if not run.is_finished:
+        lifecycle.finish(run, state, error)
+        hand_out_soon(run.realm_id)
+    elif state != run.state:
+        lifecycle.note(run, "run.late_outcome", state=state, error=error)
+
+
+def recover_if_lost(run: Run) -> None:
+    if run.is_lost:
+        lifecycle.recover(run.root or run)
+        run.refresh_from_db(fields=["state", "is_lost", "error", "completed_at", "last_number"])
+
+
+def _goes_on(run: Run) -> bool:
+    """Whether an ended run that is created again is being resumed, by its root or its machine."""
+    if run.root:
+        return not run.root.is_finished
+    return run.origin == Run.Origin.CLI and run.state != State.CANCELLED
+
+
+def _add_run(
+    report: Report,
+    daemon: Daemon,
+    parent: Run | None,
+    *,
+    run_name: str = "",
+    team_label: str = "",
+    inputs: Any = None,
+    manifest_yaml: str = "",
+    parent_phase: str = "",
+) -> None:
+    if parent and _depth(parent) >= _MAX_DEPTH:
+        raise InvalidError(f"Runs nest at most {_MAX_DEPTH} deep.", field="parent_run_id")
+    blank = report.redactor
+    manifest_yaml = blank.text(manifest_yaml)
+    team = _outline(manifest_yaml)
+    label = team_label or (f"@{team.scope}/{team.name}" if team.scope else team.name)
+    run = Run(
+        id=report.run_id,
+        org=daemon.org,
+        realm=daemon.realm,
+        daemon=daemon,
+        origin=parent.origin if parent else Run.Origin.CLI,
+        name=blank.text(run_name) or f"{team.name[:200] or 'run'}-{report.run_id.hex[:6]}",
+        started_by=parent.started_by if parent else Actor(daemon.owner, report.token).label,
+        starter_id=parent.starter_id if parent else daemon.owner_id,
+        team_label=label[:MAX_NAME_LENGTH],
+        team_version=team.version[:MAX_NAME_LENGTH],
+        plan=lifecycle.freeze(daemon.org, manifest_yaml) if team.phases else None,
+        inputs=blank.value(inputs) if isinstance(inputs, dict) else {},
+        lease_id=None if parent else report.lease_id,
+        parent=parent,
+        root_id=parent and (parent.root_id or parent.id),
+        parent_phase=parent_phase,
+    )
+    run.save(force_insert=True)
+    lifecycle.list_phases(run, ((phase.name, phase.agent.name) for phase in team.by_name.values()))
+    lifecycle.start(run)
+    if parent:
+        lifecycle.note(parent, "run.nested", parent_phase, run_id=str(run.id), team=run.team_label)
+        if parent.is_finished and not parent.is_lost:
+            lifecycle.finish(run, State.CANCELLED, parent.error)
+    run.save()
+
+
+def _outline(manifest_yaml: str) -> Team:
+    """As much as can be read: the run has happened, whatever the Hub thinks of its team."""
+    try:
+        return Source.draft(Bundle({TEAM_FILE: manifest_yaml})).outline
+    except TooLargeError:
+        return Team()
+
+
+def _depth(run: Run) -> int:
+    return 1 + _depth(run.parent) if run.parent else 1
+
+
+def _audit_handoff(report: Report, run: Run, payload: Any) -> None:
+    sides = payload if isinstance(payload, dict) else {}
+    details = {side: str(sides[side])[:MAX_NAME_LENGTH] for side in ("from", "to") if side in sides}
+    actor = Actor(report.token.user, report.token)
+    audit.record_in(run.org, actor, Deed.RUN_HANDOFF, run, run_id=str(run.id), **details)

@@ -1,0 +1,1 @@
+"""Decisions that a run asks of people."""

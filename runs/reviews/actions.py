@@ -1,0 +1,108 @@
+"""Opening and deciding reviews."""
+
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.utils import timezone
+
+from catalog.core.wording import listing
+from hub.access.actors import Access
+from hub.audit import actions as audit
+from hub.audit.models import Deed
+from hub.common.errors import ConflictError, ForbiddenError, InvalidError
+from runs import notices
+from runs.dispatch import delivery
+from runs.dispatch.models import Command
+from runs.history import lifecycle
+from runs.history.models import Run
+from runs.reports.actions import recover_if_lost
+from runs.reports.intake import Report
+from runs.reviews import seating
+from runs.reviews.models import Review, Seat
+
+MAX_MINUTES = 366 * 24 * 60
+
+
+def open_review(
+    report: Report,
+    run: Run,
+    *,
+    payload: Any,
+    review_id: UUID | None = None,
+    phase: str = "",
+    route_targets: Sequence[str] = (),
+    reviewers: Sequence[Mapping[str, Any]] = (),
+    **timing: Any,
+) -> UUID:
+    """`on_timeout` and `remind_every` may stand beside the payload or in it."""
+    if review_id and (earlier := Review.objects.filter(id=review_id).first()):
+        if earlier.run_id != run.id:
+            raise ConflictError("Another review has this id.", field="review_id")
+        return earlier.id
+    recover_if_lost(run)
+    timing = {**(payload if isinstance(payload, dict) else {}), **timing}
+    now, timeout = timezone.now(), _minutes(timing.get("timeout_minutes"))
+    every = _minutes(timing.get("remind_every"))
+    review = run.reviews.create(
+        id=review_id or uuid4(),
+        phase=phase,
+        payload=report.redactor.value(payload),
+        route_targets=list(route_targets),
+        status=Review.Status.CANCELLED if run.is_finished else Review.Status.PENDING,
+        expires_at=now + timeout if timeout else None,
+        on_timeout=str(timing.get("on_timeout") or "")[:16],
+        remind_every=every,
+        remind_at=now + every if every else None,
+    )
+    seating.seat_reviewers(review, reviewers)
+    if not run.is_finished:
+        lifecycle.note(run, "review.requested", phase, review_id=str(review.id))
+        notices.review_requested(review, seating.awaited(review))
+    return review.id
+
+
+def vote(access: Access, review: Review, action: str, comment: str = "") -> Review:
+    """One REJECT or ROUTE decides. A PASS does once every requirement is met."""
+    with lifecycle.locked(review.run) as run:
+        review = run.reviews.get(id=review.id)
+        seats = review.seats.filter(Seat.open_to(access.actor.user, access.role))
+        if not seats.exists():
+            raise ForbiddenError("This review is not addressed to you.")
+        if review.status != Review.Status.PENDING:
+            raise ConflictError(f"This review is {review.status} already.")
+        if action not in review.actions:
+            raise InvalidError(f"The action is {listing(review.actions)}.", field="action")
+        own = set(seats.filter(is_met=False).values_list("requirement", flat=True))
+        if action == "PASS" and not own:
+            return review  # their part has been passed already
+        by = access.actor.label
+        review.votes.create(by=by, action=action, comment=comment)
+        audit.record(access, Deed.REVIEW_DECIDE, run, run_id=str(run.id), action=action)
+        if action == "PASS":
+            review.seats.filter(requirement__in=own).update(is_met=True)
+        if action == "PASS" and review.seats.filter(is_met=False).exists():
+            lifecycle.note(run, "review.voted", review.phase, action=action, by=by)
+        else:
+            close(run, review, Review.Status.DECIDED, action=action, comment=comment, by=by)
+    return review
+
+
+def close(
+    run: Run, review: Review, status: Review.Status, *, action: str, comment: str, by: str
+) -> None:
+    """End a review of a locked run, and tell the daemon."""
+    review.status, review.decided_at = status, timezone.now()
+    review.verdict = {"action": action, "comment": comment, "responded_by": by}
+    review.save()
+    about = {"review_id": str(review.id)}
+    delivery.send(run, Command.Path.VERDICT, type="verdict", payload=review.verdict, **about)
+    lifecycle.note(
+        run, f"review.{status}", review.phase, action=action, by=by, comment=comment, **about
+    )
+
+
+def _minutes(value: Any) -> timedelta | None:
+    is_number = isinstance(value, int | float) and not isinstance(value, bool)
+    return timedelta(minutes=min(value, MAX_MINUTES)) if is_number and value > 0 else None

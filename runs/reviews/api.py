@@ -1,0 +1,130 @@
+"""`reviews/…`."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from hub.access.permissions import Permission
+from hub.api.endpoints import Call, endpoint
+from hub.api.serializers import Body, EpochMillis, OwnedId, PagedBody, Reply, page_of
+from hub.common.addresses import hub_url
+from hub.common.paging import Page, paginate
+from runs.callers import DAEMONS, DAEMONS_TOO, readable_run
+from runs.daemons.api import own_daemon
+from runs.daemons.serializers import DaemonId
+from runs.history.models import Run
+from runs.history.serializers import TextOrNull
+from runs.reports.api import report_of
+from runs.reports.fields import ReportedJson
+from runs.reports.serializers import Transaction, name
+from runs.reviews import actions, queries
+from runs.reviews.models import Review
+
+MAX_COMMENT_LENGTH = 20_000
+
+
+class ReviewerGroup(Body):
+    policy = serializers.ChoiceField(["any", "all"], default="any")
+    channels = serializers.ListField(
+        child=name(), default=list, max_length=200, help_text="Usernames, emails or roles."
+    )
+
+
+class NewReview(Transaction):
+    daemon_id = DaemonId()
+    review_id = serializers.UUIDField(required=False, help_text="Made if absent.")
+    phase = name(required=False)
+    payload = ReportedJson()
+    route_targets = serializers.ListField(child=name(), required=False, max_length=2000)
+    reviewers = serializers.ListField(child=ReviewerGroup(), required=False, max_length=50)
+    timeout_minutes = serializers.FloatField(required=False)
+    on_timeout = name(required=False, help_text="`escalate` or `wait`. Otherwise it is rejected.")
+    remind_every = serializers.FloatField(required=False, help_text="Minutes.")
+
+
+class ReviewFilter(PagedBody):
+    status = serializers.ChoiceField(Review.Status.values, required=False)
+    run_id = OwnedId(Run, required=False)
+    waiting_for_me = serializers.BooleanField(default=False)
+
+
+class ReviewRef(Body):
+    review_id = serializers.UUIDField()
+
+
+class Remarks(Body):
+    comment = serializers.CharField(required=False, allow_blank=True, max_length=MAX_COMMENT_LENGTH)
+
+
+class Decision(ReviewRef):
+    action = serializers.CharField(help_text="`PASS`, `REJECT` or `ROUTE:<phase>`.")
+    fields = Remarks(required=False)  # type: ignore[assignment]
+
+
+class OpenedReview(Reply):
+    review_id = serializers.UUIDField()
+    review_url = serializers.CharField()
+
+
+class VoteReply(Reply):
+    by = serializers.CharField()
+    action = serializers.CharField()
+    comment = TextOrNull()
+    created_at = EpochMillis()
+
+
+class ReviewStatus(Reply):
+    status = serializers.ChoiceField(Review.Status.values)
+
+
+class ReviewReply(ReviewStatus):
+    id = serializers.UUIDField()
+    run_id = serializers.UUIDField()
+    run_name = serializers.CharField(source="run.name")
+    phase = TextOrNull()
+    payload = serializers.JSONField()
+    actions = serializers.ListField(child=serializers.CharField())
+    verdict = serializers.JSONField(allow_null=True, help_text="`{action, comment, responded_by}`.")
+    votes = VoteReply(many=True)
+    created_at = EpochMillis()
+    expires_at = EpochMillis(allow_null=True)
+
+
+@endpoint(NewReview, OpenedReview(), statuses=[201], policy=DAEMONS)
+def create(call: Call) -> dict[str, Any]:
+    """Ask people for a verdict, which comes back as a command"""
+    own_daemon(call)
+    report = report_of(call)
+    asked = call.pick(
+        *("review_id", "phase", "payload", "route_targets", "reviewers"),
+        *("timeout_minutes", "on_timeout", "remind_every"),
+    )
+    review_id = report.take("review", lambda run: str(actions.open_review(report, run, **asked)))
+    page = readable_run(call.actor, report.run_id).path
+    return {
+        "review_id": review_id,
+        "review_url": f"{hub_url(call.request)}{page}#review-{review_id}",
+    }
+
+
+@endpoint(ReviewFilter, page_of(ReviewReply))
+def get(call: Call) -> Page[Review]:
+    """List reviews, newest first"""
+    access = call.enter(Permission.READ)
+    is_mine = call.body["waiting_for_me"]
+    reviews = queries.waiting_for(access) if is_mine else queries.reviews_of(access.org)
+    return paginate(reviews.filter(**call.pick("status", "run_id")), **call.paging)
+
+
+@endpoint(ReviewRef, ReviewReply(), policy=DAEMONS_TOO)
+def get_by_id(call: Call) -> Review:
+    """Get a review"""
+    return queries.get_review(call.actor, call.body["review_id"])
+
+
+@endpoint(Decision, ReviewStatus())
+def verdict(call: Call) -> Review:
+    """Give your verdict on a review that is addressed to you"""
+    review = queries.get_review(call.actor, call.body["review_id"])
+    access = call.actor.enter(Permission.READ, org_id=review.run.org_id)
+    return actions.vote(access, review, call.body["action"], **call.body.get("fields", {}))

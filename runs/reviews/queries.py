@@ -1,0 +1,34 @@
+"""Reading reviews."""
+
+from uuid import UUID
+
+from django.db.models import QuerySet
+
+from hub.access.actors import Access, Actor
+from hub.common.errors import NotFoundError
+from hub.orgs.models import Org
+from runs.callers import readable_runs
+from runs.reviews.models import Review, Seat
+
+
+def reviews_of(org: Org) -> QuerySet[Review]:
+    """Newest first."""
+    reviews = Review.objects.filter(run__org=org).select_related("run")
+    return reviews.prefetch_related("votes", "seats__member__user").order_by("-created_at", "-id")
+
+
+def waiting_for(access: Access) -> QuerySet[Review]:
+    """The pending reviews that this person could move on."""
+    seats = Seat.objects.filter(
+        Seat.open_to(access.actor.user, access.role),
+        is_met=False,
+        review__status=Review.Status.PENDING,
+    )
+    return reviews_of(access.org).filter(id__in=seats.values("review"))
+
+
+def get_review(actor: Actor, review_id: UUID) -> Review:
+    review = Review.objects.filter(id=review_id).select_related("run").first()
+    if review is None or not readable_runs(actor).filter(id=review.run_id).exists():
+        raise NotFoundError("There is no such review.")
+    return review

@@ -1,0 +1,20 @@
+"""The periodic jobs. Each finds its work in the tables, so a lost or repeated one does no harm."""
+
+from celery import shared_task
+
+from runs.daemons import liveness
+from runs.dispatch import handout
+from runs.history import retention
+from runs.reviews import deadlines
+
+
+@shared_task
+def sweep() -> None:
+    liveness.mark_the_lost()
+    deadlines.chase_reviews()
+    handout.hand_out_everywhere()
+
+
+@shared_task
+def forget_old_runs() -> None:
+    retention.forget_old_runs()

@@ -1,0 +1,129 @@
+"""`sync/poll` and `runs/stream`."""
+
+import time
+from datetime import timedelta
+from typing import Any
+
+import orjson
+from django.http import HttpResponse
+from django.utils import timezone
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from hub.api.endpoints import BEARER_OR_BROWSER, Call, actor_of, query_of, route
+from hub.api.schema import failures
+from hub.api.serializers import Body, Reply
+from runs.callers import DAEMONS, readable_run
+from runs.daemons.actions import hear_from
+from runs.daemons.api import own_daemon
+from runs.daemons.models import Daemon
+from runs.daemons.serializers import OwnDaemon
+from runs.dispatch import delivery
+from runs.dispatch.handout import hand_out
+from runs.history.models import Entry, Event
+from runs.history.serializers import EventReply, LogLineReply, entry_number
+from runs.reports.fields import ReportedJson
+from runs.waiting.wait import Wait
+
+LONGEST_POLL_MS = 60_000  # well inside the silence that means a daemon is lost
+_KEEP_ALIVE_SECONDS = 15
+_BATCH = 500
+
+
+class Answer(Body):
+    command_id = serializers.UUIDField()
+    status_code = serializers.IntegerField(default=200)
+    body = ReportedJson(required=False)
+
+
+class Poll(OwnDaemon):
+    responses = serializers.ListField(child=Answer(), default=list, max_length=1000)
+    wait_ms = serializers.IntegerField(
+        min_value=0, default=25_000, help_text=f"At most {LONGEST_POLL_MS}."
+    )
+
+
+class CommandReply(Reply):
+    id = serializers.UUIDField()
+    method = serializers.CharField()
+    path = serializers.CharField()
+    body = serializers.DictField()
+    delivery_count = serializers.IntegerField()
+
+
+class Commands(Reply):
+    commands = CommandReply(many=True)
+
+
+class StreamQuery(Body):
+    run_id = serializers.UUIDField()
+    after_id = entry_number()
+    logs = serializers.ChoiceField(["true", "false"], default="true")
+
+
+@extend_schema(request=Poll, responses={200: Commands, **failures()}, tags=["daemons"])
+@route("POST", DAEMONS)
+def poll(request: Request) -> Response:
+    """Answer commands, and wait for more. A command comes again until it is answered"""
+    call, wait = Call.of(request, Poll), Wait.of(request)
+    daemon = own_daemon(call)
+    if not wait.calls:
+        seconds = min(call.body["wait_ms"], LONGEST_POLL_MS) / 1000 if wait.is_held else 0
+        wait.deadline = time.monotonic() + seconds
+        until = timezone.now() + timedelta(seconds=seconds)
+        wait.on_abandon = lambda: Daemon.objects.filter(id=daemon.id, listening_until=until).update(
+            listening_until=None
+        )
+        delivery.take_answers(daemon, call.body["responses"])
+        # It listens before it looks, so that a run which is queued in between cannot be missed.
+        hear_from(daemon, listening_until=until)
+        hand_out(daemon.realm_id, to=daemon)
+    if commands := delivery.deliver(daemon):
+        assert wait.on_abandon
+        wait.on_abandon()
+    else:
+        wait.daemon_id = daemon.id
+    return Response({"commands": commands})
+
+
+@extend_schema(
+    parameters=[StreamQuery], responses={(200, "text/event-stream"): OpenApiTypes.STR, **failures()}
+)
+@route("GET", BEARER_OR_BROWSER)
+def stream(request: Request) -> HttpResponse:
+    """Follow a run as server-sent events
+
+    Each is an `event` or a `log` line, as in `runs/get_events` and `runs/get_logs`; the last is
+    `end`. `Last-Event-ID` stands in for `after_id`.
+    """
+    resumed = {"after_id": last} if (last := request.headers.get("Last-Event-ID")) else {}
+    query, wait = query_of(request, StreamQuery, **resumed), Wait.of(request)
+    run = readable_run(actor_of(request), query["run_id"])
+    # Up to the number that the run had when it was read, so that neither table can be ahead.
+    span = {"number__gt": max(wait.after_id, query["after_id"]), "number__lte": run.last_number}
+    entries: list[Entry] = list(run.events.filter(**span).order_by("number")[:_BATCH])
+    if query["logs"] == "true":
+        entries += run.log_lines.filter(**span).order_by("number")[:_BATCH]
+    entries = sorted(entries, key=lambda entry: entry.number)[:_BATCH]
+    events, lines = EventReply(), LogLineReply()
+    frames = [
+        _frame("event", events.to_representation(entry), entry.number)
+        if isinstance(entry, Event)
+        else _frame("log", lines.to_representation(entry), entry.number)
+        for entry in entries
+    ]
+    wait.after_id = entries[-1].number if len(entries) == _BATCH else run.last_number
+    if run.is_finished and wait.after_id == run.last_number:
+        frames.append(_frame("end", {"state": run.state}))
+    else:
+        wait.run_id, wait.deadline = run.id, time.monotonic() + _KEEP_ALIVE_SECONDS
+    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+    return HttpResponse(b"".join(frames) or b":\n\n", "text/event-stream", headers=headers)
+
+
+def _frame(kind: str, data: Any, number: int | None = None) -> bytes:
+    head = f"id: {number}\nevent: {kind}\n" if number else f"event: {kind}\n"
+    return b"%sdata: %s\n\n" % (head.encode(), orjson.dumps(data))
