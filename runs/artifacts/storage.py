@@ -11,7 +11,7 @@ class DurableStorage(FileSystemStorage):
     """A file is on the disk before its upload is acknowledged."""
 
     def _save(self, name: str, content: Any) -> str:
-        name = super()._save(name, content)  # type: ignore[misc]
+        name = str(super()._save(name, content))  # type: ignore[misc]
         path = Path(self.path(name))
         for each in (path, path.parent, path.parent.parent):
             descriptor = os.open(each, os.O_RDONLY)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import UUID
 
-from catalog.core.limits import TooLargeError
+from catalog.core.limits import require_size
 from catalog.core.problems import Problem, errors_in
 from catalog.core.teams import CheckedRun, check_run
 from catalog.refusals import within_limits
@@ -86,8 +86,7 @@ def check_dispatch(order: Order) -> Verdict:
 
 
 def require_small(inputs: Mapping[str, Any]) -> None:
-    if len(json.dumps(inputs, ensure_ascii=False)) > MAX_INPUTS_BYTES:
-        raise TooLargeError("The inputs are larger than the limit of 1 MB.")
+    require_size(len(json.dumps(inputs, ensure_ascii=False)), MAX_INPUTS_BYTES, "The set of inputs")
 
 
 def assess(daemon: Daemon, fitness: Fitness, user_id: UUID | None, workspace: str) -> list[Problem]:

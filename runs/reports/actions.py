@@ -166,7 +166,7 @@ def _add_run(
         inputs=blank.value(inputs) if isinstance(inputs, dict) else {},
         lease_id=None if parent else report.lease_id,
         parent=parent,
-        root_id=parent and (parent.root_id or parent.id),
+        root_id=(parent.root_id or parent.id) if parent else None,
         parent_phase=parent_phase,
     )
     run.save(force_insert=True)

@@ -53,8 +53,12 @@ class FakeDaemon:
         self.id = self.api.data("daemons/register", **registration)["daemon"]["daemon_id"]
 
     def poll(self, *answered, status_code=200, body=None):
-        responses = [{"command_id": c["id"], "status_code": status_code, "body": body} for c in answered]
-        return self.api.data("sync/poll", daemon_id=self.id, responses=responses, wait_ms=0)["commands"]
+        responses = [
+            {"command_id": c["id"], "status_code": status_code, "body": body} for c in answered
+        ]
+        return self.api.data("sync/poll", daemon_id=self.id, responses=responses, wait_ms=0)[
+            "commands"
+        ]
 
     def heartbeat(self, **body):
         self.api.data("daemons/heartbeat", daemon_id=self.id, **body)
