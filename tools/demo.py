@@ -1,15 +1,18 @@
-"""`make demo`: a throwaway Hub, filled from examples/ through the public API."""
+"""`make demo`: a throwaway Hub and daemon, filled from examples/ through the public API."""
 
 import argparse
 import contextlib
+import os
 import signal
 import tempfile
 from pathlib import Path
 
 from catalog.core.teams import Bundle
+from tools.local_daemon import LocalDaemon
 from tools.local_hub import ROOT, LocalHub, Session
 
 EXAMPLES = ROOT / "examples"
+KEYLESS_TEAMS = ("@acme/handbook", "@acme/announcement")
 
 
 def fill(owner: Session) -> None:
@@ -17,6 +20,16 @@ def fill(owner: Session) -> None:
         owner.data("agents/register", manifest=path.read_text("utf-8"))
     for path in sorted(EXAMPLES.glob("teams/*/team.yml")):
         owner.data("teams/publish", files=Bundle.from_path(path).files)
+
+
+def daemon_for(hub: LocalHub, owner: Session, home: Path) -> LocalDaemon:
+    made = owner.data("auth/generate_token", type="realm", realm_ids=[owner.realm_id], name="demo")
+    own = {
+        "CLIQ_HOME": str(home),
+        "CLIQ_AGENTS_PATH": str(EXAMPLES / "agents"),
+        "CLIQ_DAEMON_TOKEN": made["token"],
+    }
+    return LocalDaemon(os.environ | own, "--hub", hub.url, "--name", "demo", "--capacity", "2")
 
 
 def main() -> None:
@@ -30,11 +43,15 @@ def main() -> None:
     ):
         owner = hub.bootstrap("acme", "demo")
         fill(owner)
-        link = hub.manage("sign_in_link", "demo").stdout.strip()
-        print(f"Open this link to sign in to the demo:\n{link}\n")
-        print(f"For the CLI:\nexport CLIQ_API_URL={hub.url} CLIQ_TOKEN={owner.token}\n")
-        print("Ctrl-C stops the Hub and deletes its data.", flush=True)
-        signal.pause()
+        with daemon_for(hub, owner, Path(folder, "daemon")):
+            for team in KEYLESS_TEAMS:
+                owner.data("runs/enqueue", team=team)
+            link = hub.manage("sign_in_link", "demo").stdout.strip()
+            print(f"Open this link to sign in to the demo:\n{link}\n")
+            print(f"For the CLI:\nexport CLIQ_API_URL={hub.url} CLIQ_TOKEN={owner.token}\n")
+            print("A daemon runs two teams, and one of them waits for your review.")
+            print("Ctrl-C stops the Hub and the daemon, and deletes their data.", flush=True)
+            signal.pause()
 
 
 if __name__ == "__main__":

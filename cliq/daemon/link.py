@@ -5,6 +5,7 @@ import json
 import logging
 import random
 from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any, TypeVar
@@ -41,6 +42,12 @@ class Link:
         self.pairing = pairing
         self._http = httpx.AsyncClient(timeout=_TIMEOUT)
         self._trouble = ""
+        self._hurried = asyncio.Event()
+
+    def hurry(self) -> None:
+        """Have every call that is pausing try again now."""
+        self._hurried.set()
+        self._hurried = asyncio.Event()
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -65,7 +72,8 @@ class Link:
                 if str(error) != self._trouble:
                     self._trouble = str(error)
                     log.warning("%s Trying again.", error)
-                await asyncio.sleep(max(random.uniform(pause / 2, pause), error.retry_after))
+                await asyncio.sleep(error.retry_after)
+                await until_set(self._hurried, random.uniform(pause / 2, pause))
                 pause = min(pause * 2, _LONGEST_PAUSE)
                 continue
             if self._trouble:
@@ -96,6 +104,12 @@ class Link:
         # A proxy's 404 during a deployment must not cost a report. Its size limit will not pass.
         is_final = status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE
         raise HubError(f"{hub} did not answer as a Hub does (HTTP {status}).", status * is_final)
+
+
+async def until_set(event: asyncio.Event, most_seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(most_seconds):
+            await event.wait()
 
 
 async def _blocks(path: Path) -> AsyncIterator[bytes]:

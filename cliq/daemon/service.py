@@ -18,7 +18,7 @@ from cliq.daemon import pairing
 from cliq.daemon.commands import Commands
 from cliq.daemon.courier import Courier
 from cliq.daemon.inventory import take_inventory
-from cliq.daemon.link import HubError, Link
+from cliq.daemon.link import HubError, Link, until_set
 from cliq.daemon.runner import Runner
 from cliq.engine import Journal
 from cliq.engine.journal import remove
@@ -66,6 +66,7 @@ class _Service:
         self._inventory: dict[str, Any] | None = None  # as the Hub has it
         self._warnings: set[str] = set()
         self._look_now = asyncio.Event()
+        self._beat_due = 0.0
         # A run that starts while a heartbeat without it is on its way would be taken for lost.
         self._listing_runs = asyncio.Lock()
 
@@ -75,10 +76,15 @@ class _Service:
         loop = asyncio.get_running_loop()
         for number in (signal.SIGTERM, signal.SIGINT):
             loop.add_signal_handler(number, working.cancel)
-        loop.add_signal_handler(signal.SIGHUP, self._look_now.set)
+        loop.add_signal_handler(signal.SIGHUP, self._hurry)
         await asyncio.wait([working])
         await self._leave()
         return None if working.cancelled() else working.result()
+
+    def _hurry(self) -> None:
+        self._beat_due = 0
+        self._look_now.set()
+        self._link.hurry()
 
     async def _work(self) -> CliqError:
         try:
@@ -87,10 +93,11 @@ class _Service:
             return error
         # Only now: under a token that has not registered yet, the Hub would refuse every report.
         self._runner.recover(self._journal.held(self._id))
-        async with asyncio.TaskGroup() as duties:
-            beating = duties.create_task(self._keep_in_touch())
-            refusal = await self._listen()
-            beating.cancel()
+        async with asyncio.TaskGroup() as group:
+            duties = [group.create_task(self._listen()), group.create_task(self._keep_in_touch())]
+            refusal = await next(asyncio.as_completed(duties))
+            for duty in duties:
+                duty.cancel()
         was_removed = refusal.status == HTTPStatus.NOT_FOUND
         hint = "It may have been removed. Start it again to pair anew." if was_removed else None
         return CliqError(f"The Hub no longer takes this daemon. {refusal}", hint)
@@ -139,25 +146,28 @@ class _Service:
             self._link.pairing = await asyncio.to_thread(pairing.pair, self._wish, renew=True)
             await self._link.post("daemons/register", body)
 
-    async def _keep_in_touch(self) -> None:
-        due = 0.0
+    async def _keep_in_touch(self) -> HubError:
         while True:
+            self._look_now.clear()
             self._runner.tend_strays(self._journal.held(self._id))
             inventory = self._inventory
             try:
                 inventory = await self._take_inventory()
             except CliqError as error:
                 self._warn(error.message)
-            if inventory != self._inventory or time.monotonic() >= due:
-                with suppress(HubError, TimeoutError):  # the poll says why; the next look retries
+            try:
+                if inventory != self._inventory or time.monotonic() >= self._beat_due:
                     await self._beat(inventory)
-                    due = time.monotonic() + HEARTBEAT_SECONDS
+            except HubError as error:
+                if error.status == HTTPStatus.NOT_FOUND:
+                    return error
+                if not error.may_pass:
+                    self._warn(f"The Hub refused a heartbeat. {error}")
+            except TimeoutError:
+                self._warn("The Hub did not answer a heartbeat in time.")
             if old := self._journal.forget_old():
                 await asyncio.to_thread(remove, old)
-            with suppress(TimeoutError):
-                async with asyncio.timeout(INVENTORY_SECONDS):
-                    await self._look_now.wait()
-            self._look_now.clear()
+            await until_set(self._look_now, INVENTORY_SECONDS)
 
     async def _beat(self, inventory: dict[str, Any] | None) -> None:
         async with self._listing_runs, asyncio.timeout(HEARTBEAT_SECONDS / 2):
@@ -166,6 +176,8 @@ class _Service:
                 body["inventory"] = inventory
             await self._link.post("daemons/heartbeat", body)
         self._inventory = inventory
+        if not self._look_now.is_set():
+            self._beat_due = time.monotonic() + HEARTBEAT_SECONDS
 
     async def _take_inventory(self) -> dict[str, Any]:
         return await asyncio.to_thread(take_inventory, self._offer.workspaces, self._warn)

@@ -5,7 +5,6 @@ import shutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Self
 
@@ -125,7 +124,7 @@ class Journal:
         return bool(self._db.execute(query, (run_id,)).fetchone())
 
     def save_phase(self, root_id: str, run_id: str, name: str, state: PhaseState) -> None:
-        values = (root_id, run_id, name, json.dumps(asdict(state)))
+        values = (root_id, run_id, name, json.dumps(state, default=vars))
         self._db.execute("INSERT OR REPLACE INTO phases VALUES (?, ?, ?, ?)", values)
 
     def phases(self, root_id: str, run_id: str) -> dict[str, PhaseState]:

@@ -70,6 +70,7 @@ class Run:
 
     def stop(self, ending: Ending) -> None:
         """`drive` returns once every process has ended."""
+        self.parked.clear()
         self.root.stop(ending)
         self.wake()
 
@@ -134,10 +135,12 @@ class Run:
             if ending := self.root.ending:
                 self._enter(*ending)
                 self.trail.note(self.root.place, f"{ending.state}. {ending.error}".strip())
-            elif not (self.root.stopping or self.root.is_busy):
+            if self.root.stopping:
+                self.parked.clear()
+            elif self.root.is_busy:
+                self._unpark()  # an agent may have given up on its own question
+            else:
                 self._park()
-            elif not self.root.stopping:
-                self._unpark()  # an agent gave up on its own question
         return ending
 
     def _park(self) -> None:

@@ -192,6 +192,7 @@ class Step:
             case Output():
                 self.finish(result)
             case Failure():
+                self.trail.event(self.place, "phase.error", {"code": result.code})
                 self.fail(result.message, result.exit_code)
             case _ if self.team.stopping:
                 self.fail(self.team.stopping.error)

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from catalog.core.wording import quote
+from catalog.core.wording import printable, quote
 from cliq.daemon import pairing
 from cliq.engine import Journal, RunRecord
 from cliq.engine.locks import TakenError, holding
@@ -66,7 +66,7 @@ def resume_run(run_id: str, *, from_phase: str | None = None, as_json: bool = Fa
     done nothing, if this machine has no such local run. Otherwise it is as `run_team`.
     """
     with closing(Journal.open()) as journal:
-        record = journal.record(run_id)
+        record = journal.record(printable(run_id))
         if record is None or record.origin != "cli":
             return None
         paired = _pairing()

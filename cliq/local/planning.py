@@ -92,9 +92,7 @@ def _lacks(checked: CheckedRun, agents: AgentsPath) -> Iterator[Problem]:
     for (name, pin), phase in {(u.spec.name, u.pin): u.phase for u in checked.agent_uses}.items():
         if agent := agents.resolve(name, pin):
             try:
-                if not agent.is_runnable:
-                    message = f"The built-in {quote(name)} is a catalog entry, and does not run."
-                    raise launching.UnfitError("agent_not_runnable", message)
+                launching.require_runnable(agent)
                 launching.require_needs(stored.resolve(agent.spec))
                 launching.command_of(agent)
             except launching.UnfitError as lack:

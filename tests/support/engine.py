@@ -2,14 +2,33 @@
 
 import asyncio
 import json
+import os
 import sqlite3
 from contextlib import closing
+
+import pytest
 
 from catalog.core.teams import check_run
 from cliq.agents_path import AgentsPath
 from cliq.engine import Journal, Run, RunRecord, RunSettings
 from tests.support.agents import Bench
-from tests.support.teams import lookup, source
+from tests.support.teams import lookup, source, team_text
+
+REVIEW = "type: gate, agent: hug, review: {reviewers: [ada], timeout: 5}"
+SLEEPER = "sleep 600 & echo $! > pid; wait"
+
+
+def sh(name, command, after="", more=""):
+    return f"name: {name}, depends_on: [{after}], commands: [{{run: {json.dumps(command)}}}]{more}"
+
+
+def team(*phases, name="chain", head=""):
+    return team_text(name, "1.0.0", *phases, head=head)
+
+
+def assert_gone(pid):
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(pid), 0)
 
 
 class Rig:

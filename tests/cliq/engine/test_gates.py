@@ -3,10 +3,9 @@
 import asyncio
 
 from cliq.engine import Answer
-from tests.cliq.engine.test_phases import sh, team
+from tests.support.engine import REVIEW, sh, team
 
 PASS = Answer("PASS", "", "ada")
-REVIEW = "type: gate, agent: hug, review: {reviewers: [{policy: any, channels: [ada]}], timeout: 5}"
 WRITER = """
 with open("ran", "a") as file:
     print(ctx.phase, ctx.feedback.rpartition("\\n")[2] or "-", *ctx.upstream, file=file)
@@ -95,7 +94,7 @@ def test_a_run_parks_only_when_nothing_else_runs(rig):
 
 def test_nobody_is_kept_waiting_on_a_run_that_has_failed(rig):
     assert rig.play(team(f"name: ok, {REVIEW}", sh("bad", "false"))).error.startswith("`bad`")
-    assert rig.events("phase.") == []
+    assert rig.events("phase.") == [("phase.error", "bad", {"code": "command_failed"})]
 
 
 def test_a_review_in_a_nested_team_outlives_a_restart(rig):

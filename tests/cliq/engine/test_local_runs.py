@@ -8,11 +8,9 @@ import sys
 
 import pytest
 
-from tests.cliq.engine.test_phases import SLEEPER, assert_gone, sh, team
 from tests.support.daemons import local_run
+from tests.support.engine import REVIEW, SLEEPER, assert_gone, sh, team
 from tests.support.servers import eventually
-
-REVIEW = "type: gate, agent: hug, review: {reviewers: [{policy: any, channels: [ada]}]}"
 
 
 @pytest.fixture

@@ -1,30 +1,12 @@
 """The order of phases, what they pass on, and how a run fails, stops and resumes."""
 
 import asyncio
-import json
-import os
 
 import pytest
 
 from cliq.engine import CANCELLED, RunState, run, trail
 from cliq.errors import CliqError
-from tests.support.engine import files_holding
-from tests.support.teams import team_text
-
-SLEEPER = "sleep 600 & echo $! > pid; wait"
-
-
-def sh(name, command, after="", more=""):
-    return f"name: {name}, depends_on: [{after}], commands: [{{run: {json.dumps(command)}}}]{more}"
-
-
-def team(*phases, name="chain", head=""):
-    return team_text(name, "1.0.0", *phases, head=head)
-
-
-def assert_gone(pid):
-    with pytest.raises(ProcessLookupError):
-        os.kill(int(pid), 0)
+from tests.support.engine import SLEEPER, assert_gone, files_holding, sh, team
 
 
 def test_independent_phases_run_at_once_and_their_outputs_become_upstream(rig):

@@ -1,0 +1,251 @@
+"""A real cliqd and a real Hub, which these tests share."""
+
+import json
+import signal
+import stat
+import subprocess
+
+import pytest
+
+from tests.support.daemons import local_run
+from tests.support.engine import REVIEW, SLEEPER, assert_gone, files_holding, sh, team
+from tests.support.servers import eventually
+from tests.support.settings import with_mcp
+from tools import demo
+
+pytestmark = pytest.mark.database
+
+UNTIL_GO = "until test -e go; do sleep 0.02; done"
+
+
+def refresh_inventory(site, agent):
+    site.daemon.process.send_signal(signal.SIGHUP)
+    eventually(lambda: agent in (each["name"] for each in site.inventory()["agents"]))
+
+
+def test_a_diamond_with_a_custom_agent_a_route_a_nested_team_and_a_review(site):
+    body = """
+    ctx.submit_artifact({"name": "plan ü.md", "content": ctx.requirement})
+    ctx.report_usage({"tokens_in": 7})
+    return f"{ctx.phase} after {'+'.join(ctx.upstream)}"
+    """
+    site.add_agent("builder", body, binaries=["sh"], env=["REGION"])
+    refresh_inventory(site, "builder")
+    inner = site.publish(sh("dig", "printf %s {{inputs.topic}}"))
+    hostile = """it's "$(touch x)"; *"""
+    run_id = site.enqueue(
+        "name: intake, agent: echo",
+        "name: design, agent: builder, depends_on: intake",
+        f"name: research, type: team, team: '{inner}', depends_on: intake, "
+        "args: {topic: '{{inputs.topic}}'}",
+        "name: implement, agent: builder, depends_on: [design, research]",
+        sh("check", "test -e seen || ! touch seen", "implement", ", type: gate"),
+        f"name: review, depends_on: check, {REVIEW}",
+        inputs={"topic": hostile},
+        requirement="Build it",
+    )
+    site.until(run_id, "awaiting_input")
+    site.decide("PASS")
+    site.until(run_id, "completed")
+
+    assert site.outputs(run_id) == {
+        "intake": "Build it",
+        "design": "design after intake",
+        "research": hostile,
+        "implement": "implement after design+research",
+        "check": "Every check passed.",
+        "review": "ada passed it.",
+    }
+    again = {name for name, status in site.statuses(run_id).items() if status != ("done", 1)}
+    assert again == {"implement", "check"}
+    [nested] = site.owner.data("runs/get", parent_run_id=run_id)["items"]
+    assert (nested["state"], nested["team_label"]) == ("completed", inner)
+    assert site.outputs(nested["run_id"]) == {"dig": hostile}
+    file = site.owner.data("artifacts/get", run_id=run_id, include_records=False)[0]
+    assert (file["name"], site.owner.http.get(file["download_url"]).text) == (
+        "plan ü.md",
+        "Build it",
+    )
+    assert site.owner.data("runs/get_usage", run_id=run_id)["run"]["total_tokens_in"] == 21
+    inventory = site.inventory()
+    assert ("sh" in inventory["binaries"], inventory["env"]) == (True, ["REGION"])
+    assert "jira" not in (each["name"] for each in inventory["agents"])
+    assert (site.home / "logs" / "runs" / site.daemon_id / f"{run_id}.log").exists()
+
+
+def test_the_demos_teams_run_with_no_key(site, tmp_path):
+    demo.fill(site.owner)
+    with demo.daemon_for(site.hub, site.owner, tmp_path / "home") as daemon:
+        handbook, announcement = (
+            site.owner.data("runs/enqueue", team=team)["run_id"] for team in demo.KEYLESS_TEAMS
+        )
+        site.until(announcement, "awaiting_input")
+        site.decide("PASS")
+        site.until(announcement, "completed")
+        site.until(handbook, "completed")
+        assert site.statuses(handbook)["complete"] == ("done", 2)
+        [file] = site.owner.data("artifacts/get", run_id=handbook, include_records=False)
+        assert file["name"] == "broken-links.txt"
+        assert files_holding(daemon.env["CLIQ_DAEMON_TOKEN"], tmp_path) == []
+
+        [shared] = (d for d in site.owner.data("daemons/get")["items"] if d["owner_id"] is None)
+        site.owner.data("daemons/remove", daemon_id=shared["id"])
+        daemon.process.send_signal(signal.SIGHUP)
+        assert daemon.process.wait(60) == 1
+    assert "may have been removed" in daemon.log
+
+
+def test_an_mcp_secret_reaches_its_agent_after_a_restart_and_goes_nowhere_else(site):
+    body = """
+    if "colour" not in ctx.inputs:
+        ctx.input_required({"inputs": ["colour"]})
+    header = ctx.mcp_servers["forge"]["headers"]["Authorization"]
+    print(header)
+    return f"{ctx.inputs['colour']} {header[::-1]}"
+    """
+    site.add_agent("writer", body, **with_mcp())
+    secrets = {"FORGE_TOKEN": "hub-canary"}
+    site.owner.data("agents/enable_mcp_preset", name="writer", server="forge", secrets=secrets)
+    refresh_inventory(site, "writer")
+    first = sh("first", "echo . >> ran")
+    run_id = site.enqueue(first, "name: a, agent: writer, depends_on: first", workspace="repo")
+    site.until(run_id, "awaiting_input")
+    daemon_id = site.daemon_id
+    site.relay.seen.clear()
+
+    assert site.daemon.stop() == 0
+    site.owner.data("runs/supply_inputs", run_id=run_id, inputs={"colour": "blue"})
+    site.daemon.start()
+    site.until(run_id, "completed")
+
+    assert site.outputs(run_id)["a"] == "blue " + "Bearer hub-canary"[::-1]
+    assert (site.lines(run_id), site.read("ran")) == (["Bearer ••••"], ".\n")
+    assert files_holding("hub-canary", site.home) == []
+    assert b"hub-canary" not in b"".join(site.relay.seen) + site.daemon.log.encode()
+    assert [each["id"] for each in site.owner.data("daemons/get")["items"]] == [daemon_id]
+
+
+def test_with_the_hub_killed_mid_run_each_log_line_arrives_once(site):
+    phases = sh("a", f"seq 1 50; {UNTIL_GO}; seq 51 99"), sh("b", "echo 100 | tee ended", "a")
+    run_id = site.enqueue(*phases, workspace="repo")
+    eventually(lambda: site.lines(run_id))
+    site.hub.process.kill()
+    eventually(lambda: "Trying again" in site.daemon.log)
+    site.touch("go")
+    eventually(lambda: site.read("ended"))
+    site.hub.start()
+    site.daemon.process.send_signal(signal.SIGHUP)  # only to spare the test its pause
+    site.until(run_id, "completed")
+    assert site.lines(run_id) == [str(number) for number in range(1, 101)]
+
+
+def test_a_command_that_comes_twice_runs_once_and_a_lost_reply_repeats_nothing(site):
+    lost = set()
+
+    def meddle(route, body, forward):
+        is_answer = route == "sync/poll" and json.loads(body)["responses"]
+        if route in lost or not (is_answer or route == "runs/append_logs"):
+            return forward(body)
+        lost.add(route)
+        if is_answer:
+            return forward(json.dumps(json.loads(body) | {"responses": []}))
+        return forward(body) and None
+
+    site.relay.meddle = meddle
+    run_id = site.enqueue(sh("a", "echo once | tee -a ran"), workspace="repo")
+    site.until(run_id, "completed")
+    assert lost == {"sync/poll", "runs/append_logs"}
+    assert (site.lines(run_id), site.read("ran")) == (["once"], "once\n")
+    assert site.statuses(run_id) == {"a": ("done", 1)}
+
+
+def test_a_run_whose_lease_ended_before_it_started_runs_once_under_the_next(site):
+    leases = []
+
+    def meddle(route, body, forward):
+        if route == "runs/create" and not leases:
+            leases.append(json.loads(body)["lease_id"])
+            token = json.loads((site.home / "pairing.json").read_text())["token"]
+            headers = {"Authorization": f"Bearer {token}"}
+            leaving = {"daemon_id": site.daemon_id}
+            site.relay.http.post("/v1/daemons/deregister", json=leaving, headers=headers)
+            leases.append(forward(body))
+            site.daemon.process.send_signal(signal.SIGHUP)
+            return leases[-1]
+        return forward(body)
+
+    site.relay.meddle = meddle
+    run_id = site.enqueue(sh("a", "echo . >> ran"), workspace="repo")
+    site.until(run_id, "completed")
+    assert leases[1].json()["error"]["code"] == "stale_lease"
+    assert (site.read("ran"), site.statuses(run_id)) == (".\n", {"a": ("done", 1)})
+
+
+def test_cancel_ends_the_processes_before_the_next_run_has_the_workspace(site):
+    stubborn = "trap 'sleep 0.3; echo first >> order; exit' TERM; " + SLEEPER
+    run_id = site.enqueue(sh("a", stubborn), workspace="repo")
+    following = site.enqueue(sh("a", "echo second >> order"), workspace="repo")
+    pid = eventually(lambda: site.read("pid"))
+    site.owner.data("runs/cancel", run_id=run_id)
+    site.until(following, "completed")
+    assert_gone(pid)
+    assert site.read("order").split() == ["first", "second"]
+    assert site.run(run_id)["state"] == "cancelled"
+
+
+@pytest.mark.parametrize(
+    ("ending", "words"), [(signal.SIGKILL, "ended unexpectedly"), (signal.SIGTERM, "was stopped")]
+)
+def test_a_run_that_the_daemons_end_cut_short_resumes_without_repeats(site, ending, words):
+    slow = sh("b", f"echo $$ > pid; {UNTIL_GO}; echo b >> ran", "a")
+    run_id = site.enqueue(sh("a", "echo a | tee -a ran"), slow, workspace="repo")
+    eventually(lambda: site.read("pid"))
+    site.daemon.process.send_signal(ending)
+    site.daemon.process.wait()
+    site.daemon.start()
+    assert words in site.until(run_id, "crashed")["error"]
+    assert_gone(site.read("pid"))
+
+    site.touch("go")
+    site.owner.data("runs/resume", run_id=run_id)
+    site.until(run_id, "completed")
+    assert site.read("ran").split() == ["a", "b"]
+    assert site.statuses(run_id) == {"a": ("done", 1), "b": ("done", 2)}
+    assert site.outputs(run_id)["a"] == "a\n"
+
+
+def test_a_review_that_the_hub_refuses_fails_the_run_instead_of_hanging(site):
+    run_id = site.enqueue("name: ok, type: gate, agent: hug, review: {reviewers: [{policy: x}]}")
+    assert "The Hub refused its review" in site.until(run_id, "failed")["error"]
+
+
+def test_a_local_run_is_reported_and_can_be_cancelled_from_the_hub(site):
+    text = team(sh("a", "echo here"), sh("b", "sleep 600", "a"), name="mine")
+    (site.folder / "team.yml").write_text(text)
+    with local_run(site, "run_team(Path(), inputs={}, run_name='by hand')") as process:
+        [run] = eventually(lambda: site.owner.data("runs/get", query="by hand")["items"])
+        eventually(lambda: site.statuses(run["run_id"])["b"][0] == "running")
+        site.owner.data("runs/cancel", run_id=run["run_id"])
+        assert process.wait(60) == 1
+    assert (run["origin"], run["team_label"]) == ("cli", "mine")
+    assert site.outputs(run["run_id"]) == {"a": "here\n"}
+
+
+def test_a_shared_token_that_has_ended_is_named_at_the_start(site, tmp_path):
+    env = site.daemon.env | {"CLIQ_HOME": str(tmp_path), "CLIQ_DAEMON_TOKEN": "cliq_dt_ended"}
+    refused = subprocess.run(site.daemon.command, env=env, capture_output=True, timeout=60)
+    assert (refused.returncode, b"unknown, expired or revoked" in refused.stderr) == (1, True)
+
+
+def test_a_personal_token_that_was_revoked_is_made_anew_for_the_same_daemon(site):
+    file = site.home / "pairing.json"
+    before = json.loads(file.read_text())
+    second = subprocess.run(site.daemon.command, env=site.daemon.env, capture_output=True)
+    assert (second.returncode, b"Another cliqd is running" in second.stderr) == (1, True)
+
+    site.daemon.stop()
+    site.owner.data("auth/revoke_token", token_id=before["token_id"])
+    site.daemon.start()
+    after = json.loads(file.read_text())
+    assert (after["daemon_id"], after["token"] != before["token"]) == (before["daemon_id"], True)
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
