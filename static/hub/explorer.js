@@ -22,9 +22,10 @@ SwaggerUIBundle({
   },
 });
 
-// Swagger UI leaves its request editors without a label.
+// Swagger UI leaves its request editors without a label, and its examples out of the keyboard's reach.
 new MutationObserver(() => {
   for (const editor of element.querySelectorAll("textarea:not([aria-label])")) {
     editor.ariaLabel = "Request body";
   }
+  for (const example of element.querySelectorAll("pre:not([tabindex])")) example.tabIndex = 0;
 }).observe(element, { childList: true, subtree: true });

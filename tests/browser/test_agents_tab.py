@@ -91,7 +91,7 @@ def test_markup_in_a_manifest_shows_as_text_everywhere(page_of, cast):
     page.get_by_role("tab", name="Schema").first.click()
     page.get_by_role("button", name="Expand all").first.click()
 
-    expect(page.locator(".renderedMarkdown", has_text=SCRIPT).first).to_be_visible()
+    expect(page.locator("#explorer article p", has_text=SCRIPT).first).to_be_visible()
     expect(page.locator("main img, main script, main a[href^=javascript]")).to_have_count(0)
 
 

@@ -47,7 +47,7 @@ def test_an_admin_makes_agents_ready_and_invites_a_member_who_can_only_look(
 
     page.goto("/orgs/acme/settings/invitations/")
     page.get_by_label("Email").fill("newcomer@example.test")
-    page.get_by_role("button", name="Invite").click()
+    page.get_by_label("Email").press("Enter")
     link = page.locator("pre", has_text=live_server.url).inner_text()
 
     member = open_page(live_server.url)
