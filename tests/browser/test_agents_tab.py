@@ -89,7 +89,7 @@ def test_markup_in_a_manifest_shows_as_text_everywhere(page_of, cast):
         expect(page.locator("#main")).to_contain_text(SCRIPT)
     page.locator(".opblock-summary-control").click()
     page.get_by_role("tab", name="Schema").first.click()
-    page.get_by_role("button", name="Expand all").first.click()
+    page.locator("#explorer article").get_by_role("button", name=SCRIPT).first.click()
 
     expect(page.locator("#explorer article p", has_text=SCRIPT).first).to_be_visible()
     expect(page.locator("main img, main script, main a[href^=javascript]")).to_have_count(0)

@@ -146,7 +146,7 @@ def test_reviewers_are_told_and_reminded_and_the_starter_hears_the_end(cast, run
 def test_webhooks_hear_of_reviews_and_endings(cast, run):
     events = ["run.finished", "review.requested"]
     hook = cast.admin.api.data(
-        "webhooks/create", url="https://hooks.example.test/in", events=events
+        "webhooks/create", name="CI", url="https://hooks.example.test/in", events=events
     )
     run.ask_for_review()
     run.complete()
