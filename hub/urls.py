@@ -12,6 +12,7 @@ urlpatterns = [
     path("", include("hub.invitations.urls")),
     path("", include("hub.tokens.urls")),
     path("", include("hub.audit.urls")),
+    path("", include("hub.webhooks.urls")),
     path("", include("catalog.agents.urls")),
     path("", include("catalog.settings.urls")),
     path("", include("catalog.teams.urls")),

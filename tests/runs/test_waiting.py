@@ -104,7 +104,10 @@ def test_an_upload_is_stored_whole_or_not_at_all(hub):
         query = {"run_id": run_id, "phase": "build", "name": name}
         return machine.api.http.post("artifacts/upload", params=query, content=chunks)
 
-    for framing in ("Content-Length: 1000\r\n\r\nhalf", "Transfer-Encoding: chunked\r\n\r\n4\r\nhalf\r\n"):
+    for framing in (
+        "Content-Length: 1000\r\n\r\nhalf",
+        "Transfer-Encoding: chunked\r\n\r\n4\r\nhalf\r\n",
+    ):
         with socket.create_connection(("127.0.0.1", hub.port)) as line:
             line.sendall(
                 f"POST /v1/artifacts/upload?run_id={run_id}&phase=build&name=half HTTP/1.1\r\n"
