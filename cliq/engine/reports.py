@@ -16,7 +16,7 @@ def status(trail: Trail, place: Place, state: PhaseState, exit_code: int | None 
     else:
         entry |= {"attempt": state.attempt, "exit_code": exit_code, "error": state.error or None}
         entry |= {"started_at": state.started_at, "completed_at": state.completed_at}
-    trail.report(place, "runs/update_status", phases=[entry])
+    trail.status(place, entry)
 
 
 def output(trail: Trail, place: Place, content: Mapping[str, Any]) -> None:

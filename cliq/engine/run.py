@@ -121,7 +121,7 @@ class Run:
     @contextmanager
     def changing(self) -> Iterator[None]:
         """Save all that is changed inside or none of it, and then see what follows from it."""
-        with self.journal.atomic():
+        with self.trail.atomic():
             yield
         self.wake()
 
@@ -130,7 +130,7 @@ class Run:
 
     def _advance(self) -> Ending | None:
         self._news.clear()
-        with self.journal.atomic():
+        with self.trail.atomic():
             self.root.advance()
             if ending := self.root.ending:
                 self._enter(*ending)

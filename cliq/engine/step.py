@@ -13,6 +13,8 @@ from cliq.invocation import Failure, InputRequest, Output, Result, ReviewRequest
 if TYPE_CHECKING:
     from cliq.engine.team import TeamRun
 
+_LONGEST_ERROR = 20_000
+
 
 class Step:
     """A phase that an agent runs. Only call what changes it inside `Run.changing`."""
@@ -130,7 +132,7 @@ class Step:
             self.move(Status.PENDING)
 
     def fail(self, message: str, exit_code: int | None = None) -> None:
-        message = self.trail.blank(message)
+        message = self.trail.blank(message)[:_LONGEST_ERROR]
         self.trail.note(self.place, f"failed. {message}".partition("\n")[0])
         self.state.is_sent_back = False
         self.move(Status.FAILED, message, exit_code)

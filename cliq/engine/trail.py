@@ -3,8 +3,11 @@
 import asyncio
 import json
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -37,8 +40,16 @@ class Trail:
         self.on_report: Callable[[], None] = lambda: None
         self.on_line: Callable[[str, str, bool], None] = lambda label, line, is_note: None
         self._batches: dict[Place, tuple[int, list[str]]] = {}
+        self._statuses: list[tuple[str, dict[str, Any]]] = []  # each with its run
         self._timer: asyncio.TimerHandle | None = None
         self._logged = 0
+
+    @contextmanager
+    def atomic(self) -> Iterator[None]:
+        """A transaction of the journal, in which statuses in a row make one report."""
+        with self._journal.atomic():
+            yield
+            self._put_statuses()
 
     def blank(self, text: str) -> str:
         return self._settings.redactor.text(text)
@@ -59,6 +70,11 @@ class Trail:
         """For the log on this machine alone, since the Hub has the same from a report."""
         self._write(place, self.blank(text), is_note=True)
 
+    def status(self, place: Place, entry: dict[str, Any]) -> None:
+        """Only inside `atomic`."""
+        self.flush()
+        self._statuses.append((place.run_id, entry))
+
     def event(self, place: Place, event_type: str, payload: Any) -> None:
         event = {
             "event_type": event_type,
@@ -72,7 +88,8 @@ class Trail:
     def report(self, place: Place, route: str, file: Path | None = None, **body: Any) -> None:
         with self._journal.atomic():
             self.flush()
-            self._put(place, route, body, file)
+            self._put_statuses()
+            self._put(place.run_id, route, body, file)
 
     def flush(self) -> None:
         """Queue the lines that were gathered."""
@@ -81,17 +98,21 @@ class Trail:
         self._timer.cancel()
         batches, self._batches, self._timer = self._batches, {}, None
         with self._journal.atomic():
+            self._put_statuses()
             for place, (since, texts) in batches.items():
                 about = {"phase": place.phase, "attempt": place.attempt, "created_at": since}
                 for chunk in _chunks("".join(texts)):
-                    self._put(place, "runs/append_logs", {**about, "chunk": chunk})
+                    self._put(place.run_id, "runs/append_logs", {**about, "chunk": chunk})
 
-    def _put(
-        self, place: Place, route: str, body: dict[str, Any], file: Path | None = None
-    ) -> None:
+    def _put_statuses(self) -> None:
+        statuses, self._statuses = self._statuses, []
+        for run_id, group in groupby(statuses, key=itemgetter(0)):
+            self._put(run_id, "runs/update_status", {"phases": [entry for _, entry in group]})
+
+    def _put(self, run_id: str, route: str, body: dict[str, Any], file: Path | None = None) -> None:
         record = self._record
         if record.is_reported:
-            whole = {"tx_id": new_id(), "run_id": place.run_id, "lease_id": record.lease_id, **body}
+            whole = {"tx_id": new_id(), "run_id": run_id, "lease_id": record.lease_id, **body}
             given = {key: value for key, value in whole.items() if value is not None}
             self._journal.outbox.put(record.id, route, given, file)
             self.on_report()

@@ -50,6 +50,7 @@ def test_a_failure_skips_what_depends_on_it_and_lets_the_rest_finish(rig):
     entries = [entry for body in rig.reports("runs/update_status") for entry in body["phases"]]
     assert [entry["exit_code"] for entry in entries if entry["status"] == "failed"] == [3]
     assert rig.reports()[-1]["state"] == "failed"
+    assert len(rig.reports("runs/update_status")) <= 4  # one for each moment, not for each status
 
 
 def test_a_phase_past_its_timeout_fails_and_its_processes_end(rig):
