@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -18,6 +19,7 @@ TIMEOUT_SECONDS = 30
 
 _ADDRESS = re.compile(r"(https?://[^\s/?#@]+)([^\s?#]*)", re.IGNORECASE)
 _TOKEN = re.compile(r"[!-~]+")
+_EVENT = re.compile(rb"^event: (\w+)\ndata: (.*)", re.MULTILINE)
 
 
 def hub_address(text: str) -> str:
@@ -26,6 +28,10 @@ def hub_address(text: str) -> str:
         hint = "Write it like `https://hub.example.com`."
         raise CliqError(f"{quote(text)} is not the address of a Hub.", hint)
     return found[1].lower() + found[2].rstrip("/")
+
+
+class UnavailableError(CliqError):
+    """No answer, or a server's fault. The request may have been carried out, or may work later."""
 
 
 class RefusedError(CliqError):
@@ -74,6 +80,9 @@ class Hub:
     def agent_page(self, org: Org, name: str) -> str:
         return f"{self.address}/orgs/{org.slug}/agents/{name}/"
 
+    def run_page(self, org: Org, run_id: str) -> str:
+        return f"{self.address}/orgs/{org.slug}/runs/{run_id}/"
+
     def orgs(self) -> dict[str, Org]:
         return {org["slug"]: Org(org["id"], org["slug"]) for org in self.call("orgs/get")["orgs"]}
 
@@ -89,6 +98,10 @@ class Hub:
         if slug not in orgs:
             raise CliqError(f"You are in no org named {quote(slug)}.", suggest(slug, orgs))
         return orgs[slug]
+
+    def orgs_to_search(self, slug: str | None) -> list[Org]:
+        """The caller's org with this slug, or else all of them."""
+        return list(self.orgs().values()) if slug is None else [self.org(slug)]
 
     def realm(self, org: Org, slug: str | None) -> Realm:
         """The org's realm with this slug, or else its default one."""
@@ -111,37 +124,60 @@ class Hub:
         return self.send(route, **body).data
 
     def send(self, route: str, **body: Any) -> Reply:
-        response = self._post(route, {key: v for key, v in body.items() if v is not None})
-        try:
-            envelope = response.json()
-        except ValueError:
-            envelope = None
-        match envelope:
-            case {"ok": True, "data": data}:
-                return Reply(data, created=response.status_code == 201)
-            case {"ok": False, "error": {"code": str(), "message": str()} as error}:
-                refusal = RefusedError(error)
-                if refusal.code == "unauthorized" and self._headers:
-                    refusal.hint = f"Run `cliq login`, or make a new token at {self.tokens_page}"
-                raise refusal
-        target = response.headers.get("location")
-        raise CliqError(
-            f"{self.address} did not answer as a Hub does (HTTP {response.status_code}).",
-            f"It redirects to {target}" if target else "Check the address, and the Hub's log.",
-        )
+        # Our own dump escapes a lone surrogate from the command line; httpx's would raise.
+        content = json.dumps({key: value for key, value in body.items() if value is not None})
+        with self._request("POST", route, content=content) as response:
+            match _envelope(response):
+                case {"ok": True} as envelope:
+                    data = envelope.get("data", envelope)
+                    return Reply(data, created=response.status_code == 201)
+            raise self._failure(response)
 
-    def _post(self, route: str, body: dict[str, Any]) -> "httpx.Response":
+    def download(self, route: str, **query: Any) -> Iterator[bytes]:
+        """The body of a GET, as it arrives."""
+        with self._request("GET", route, params=query) as response:
+            if response.status_code != 200:
+                raise self._failure(response)
+            yield from response.iter_bytes()
+
+    def listen(self, route: str, **query: Any) -> Iterator[tuple[str, Any]]:
+        """The kind and data of each server-sent event. One that is cut short is left out."""
+        rest = b""
+        for chunk in self.download(route, **query):
+            # As bytes, since httpx would also end a line at a U+2028 inside the JSON.
+            *frames, rest = (rest + chunk).split(b"\n\n")
+            for frame in frames:
+                if event := _EVENT.search(frame):
+                    yield event[1].decode(), json.loads(event[2])
+
+    @contextmanager
+    def _request(self, method: str, route: str, **options: Any) -> Iterator["httpx.Response"]:
         import httpx  # slow to import, and most commands never need it
 
         url = f"{self.address}/v1/{route}"
         try:
-            # Our own dump escapes a lone surrogate from the command line; httpx's would raise.
-            return self._http.post(url, content=json.dumps(body), timeout=self.timeout)
+            with self._http.stream(method, url, timeout=self.timeout, **options) as response:
+                yield response
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
-            raise CliqError(
+            raise UnavailableError(
                 f"Cannot reach the Hub at {self.address}: {str(error).rstrip('.')}.",
                 "Check the address, and that the Hub is running.",
             ) from None
+
+    def _failure(self, response: "httpx.Response") -> CliqError:
+        match _envelope(response):
+            case {"ok": False, "error": {"message": str(message)}} if response.is_server_error:
+                return UnavailableError(message)
+            case {"ok": False, "error": {"code": str(), "message": str()} as error}:
+                refusal = RefusedError(error)
+                if refusal.code == "unauthorized" and self._headers:
+                    refusal.hint = f"Run `cliq login`, or make a new token at {self.tokens_page}"
+                return refusal
+        target = response.headers.get("location")
+        return (UnavailableError if response.is_server_error else CliqError)(
+            f"{self.address} did not answer as a Hub does (HTTP {response.status_code}).",
+            f"It redirects to {target}" if target else "Check the address, and the Hub's log.",
+        )
 
     @cached_property
     def _http(self) -> "httpx.Client":
@@ -149,3 +185,10 @@ class Hub:
 
         headers = {"Content-Type": "application/json", **self._headers}
         return httpx.Client(headers=headers)
+
+
+def _envelope(response: "httpx.Response") -> Any:
+    try:
+        return json.loads(response.read())
+    except ValueError:
+        return None

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -24,6 +25,21 @@ def say(*parts: Part, err: bool = False) -> None:
     styled = ((part, "") if isinstance(part, str) else part for part in parts)
     line = Text.assemble(*((printable(text), style) for text, style in styled))
     _console(err).print(line, soft_wrap=True)
+
+
+def say_plainly(line: str, *, err: bool = False) -> None:
+    """Without styles, and so fast enough for a long log."""
+    print(printable(line.expandtabs()), file=_console(err).file, flush=True)
+
+
+def say_lines(text: str, *, indent: str = "", err: bool = False) -> None:
+    for line in text.splitlines():
+        say_plainly(indent + line, err=err)
+
+
+def moment(epoch_ms: int) -> str:
+    """In this machine's time zone."""
+    return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(epoch_ms / 1000))
 
 
 def warn(message: str) -> None:
@@ -59,10 +75,11 @@ def show_problems(problems: Iterable[Problem], source: str, *, err: bool = False
 
     from catalog.core.documents import normalise
 
-    lines = normalise(source).split("\n")
+    lines = normalise(source).split("\n") if source else []
     for problem in problems:
         style = SEVERITY_STYLES.get(problem.severity, "")
-        place, severity = (f"{problem.place}: ", "bold"), (f"{problem.severity}: ", style)
+        place = (problem.place and f"{problem.place}: ", "bold")
+        severity = (f"{problem.severity}: ", style)
         say(place, severity, problem.message, (f" [{problem.code}]", "dim"), err=err)
         if excerpt := Excerpt.of(problem, lines):
             number = f"{problem.line:>5}"

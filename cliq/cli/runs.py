@@ -1,5 +1,0 @@
-"""`cliq runs`."""
-
-import typer
-
-app = typer.Typer()

@@ -1,0 +1,59 @@
+"""`cliq logs`, and `--follow`."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NoReturn
+
+import typer
+
+from cliq.cli import output
+from cliq.cli.runs import showing, timeline
+from cliq.cli.runs.finding import AnyRun
+from cliq.cli.runs.hub_runs import HubRun
+
+_INTERRUPTED = 130
+
+
+def show_log(run: AnyRun, *, follow: bool, as_json: bool) -> None:
+    if follow:
+        for entry in _until_interrupted(run, run.follow()):
+            if as_json:
+                print(json.dumps(entry), flush=True)
+            else:
+                _show(run, entry)
+        _exit_as(entry["state"])
+    if as_json:
+        output.show_json(list(run.entries()))
+    else:
+        for entry in run.entries():
+            _show(run, entry)
+
+
+def see_through(run: HubRun, after_id: int = 0, *, as_json: bool) -> NoReturn:
+    """Show the log as it grows, and then how the run ended."""
+    for entry in _until_interrupted(run, run.follow(after_id)):
+        _show(run, entry, err=as_json)
+    if as_json:
+        output.show_json(run.status())
+    else:
+        output.say()
+        output.say(f"Run {run.name} ", showing.styled(entry["state"]), ".")
+    _exit_as(entry["state"])
+
+
+def _until_interrupted(run: AnyRun, entries: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    try:
+        yield from entries
+    except KeyboardInterrupt:
+        output.say(f"The run goes on. To end it: cliq cancel {run.id[:8]}", err=True)
+        raise typer.Exit(_INTERRUPTED) from None
+
+
+def _show(run: AnyRun, entry: dict[str, Any], *, err: bool = False) -> None:
+    if entry["kind"] != "end":
+        for line in timeline.lines_of(entry, run.id):
+            output.say_plainly(line, err=err)
+
+
+def _exit_as(state: str) -> NoReturn:
+    raise typer.Exit(0 if state == "completed" else 1)

@@ -1,0 +1,137 @@
+"""A run that was started from a path, as this machine has it."""
+
+import re
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Self
+
+from catalog.core.teams import Plan
+from cliq import files
+from cliq.cli.runs.hub_runs import HubRun
+from cliq.credentials import current_hub
+from cliq.engine import Journal, RunRecord, RunState
+from cliq.engine.journal import log_path
+from cliq.engine.locks import TakenError, holding
+from cliq.engine.state import PhaseState
+from cliq.errors import CliqError
+
+_LINE = re.compile(r"(?P<time>\S+) (?P<label>\S+?)(?P<mark>:| \|) (?P<text>.*)\n")
+_LOOK_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class LocalRun:
+    id: str
+    record: RunRecord = field(compare=False)
+    folder: Path
+
+    @classmethod
+    def all(cls) -> list[Self]:
+        if not (logs := list(files.home().glob("logs/runs/*/*.log"))):
+            return []
+        with closing(Journal.open()) as journal:
+            records = filter(None, (journal.record(log.stem) for log in logs))
+            return [cls(r.id, r, journal.folder(r.id)) for r in records if r.origin == "cli"]
+
+    @classmethod
+    def last_from_here(cls) -> Self | None:
+        here = (run for run in cls.all() if run.record.workspace == str(Path.cwd()))
+        return max(here, key=lambda run: run.created_at, default=None)
+
+    @property
+    def name(self) -> str:
+        return self.record.name or self.id
+
+    @property
+    def log(self) -> Path:
+        return log_path(self.record.daemon_id, self.id)
+
+    @property
+    def created_at(self) -> int:
+        return next((int(entry["created_at"]) for entry in self.entries()), 0)
+
+    def is_going(self) -> bool:
+        """By its lock, since a process that was killed could not say that it ended."""
+        try:
+            with holding(self.folder / "lock"):
+                return False
+        except TakenError:
+            return True
+
+    def on_hub(self) -> HubRun:
+        if not self.record.is_reported:
+            message = "This run is on no Hub, since this machine was not paired with one."
+            raise CliqError(message, f"Its files are under {self.folder}.")
+        return HubRun.get(current_hub(), self.id)
+
+    def cancel(self) -> None:
+        if not self.is_going():
+            raise CliqError("The run is over already.")
+        if not self.record.is_reported:
+            raise CliqError("This run belongs to another terminal.", "Press Ctrl-C there.")
+        with closing(Journal.open()) as journal:
+            journal.want_cancel(self.id)
+
+    def status(self) -> dict[str, Any]:
+        is_going = self.is_going()
+        with closing(Journal.open()) as journal:
+            record = journal.record(self.id) or self.record
+            states = journal.phases(self.id, self.id)
+        unit = Plan.from_json(record.plan).root
+        is_killed = record.is_open and not is_going
+        return {
+            "run_id": self.id,
+            "run_name": self.name,
+            "state": RunState.CRASHED if is_killed else record.state,
+            "error": "Its process was killed." if is_killed else record.error or None,
+            "origin": record.origin,
+            "team_label": str(unit.ref.unpinned),
+            "team_version": unit.ref.version,
+            "inputs": record.inputs,
+            "requirement": record.requirement or None,
+            "created_at": self.created_at,
+            "log": str(self.log),
+            "phases": [
+                _phase(name, phase.agent.name, states.get(name, PhaseState()))
+                for name, phase in unit.team.by_name.items()
+            ],
+        }
+
+    def entries(self) -> Iterator[dict[str, Any]]:
+        with self.log.open(encoding="utf-8", errors="replace") as file:
+            yield from filter(None, map(_entry, file))
+
+    def follow(self) -> Iterator[dict[str, Any]]:
+        """The last is of the kind `end`."""
+        with self.log.open("rb") as file:
+            rest, is_going = b"", True
+            while is_going:
+                is_going = self.is_going()  # before reading, so that no last line is missed
+                for line in file:
+                    rest += line
+                    if rest.endswith(b"\n"):
+                        yield from filter(None, [_entry(rest.decode(errors="replace"))])
+                        rest = b""
+                time.sleep(_LOOK_SECONDS)
+        yield {"kind": "end", "state": self.status()["state"]}
+
+
+def _phase(name: str, agent: str, state: PhaseState) -> dict[str, Any]:
+    facts = {key: getattr(state, key) for key in ("status", "started_at", "completed_at")}
+    attempt = max(state.attempt, 1)
+    return {"phase": name, "agent": agent, "attempt": attempt, "error": state.error or None} | facts
+
+
+def _entry(line: str) -> dict[str, Any] | None:
+    if not (found := _LINE.fullmatch(line)):
+        return None
+    return {
+        "kind": "note" if found["mark"] == ":" else "log",
+        "phase": found["label"],
+        "message": found["text"],
+        "created_at": round(datetime.fromisoformat(found["time"]).timestamp() * 1000),
+    }

@@ -1,0 +1,90 @@
+"""A run that is asked of the Hub, and the Hub's verdict on it: `cliq check`."""
+
+import os
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any, Self
+
+import typer
+
+from catalog.core.problems import Problem
+from catalog.core.teams import TEAM_FILE, TeamRef
+from catalog.core.wording import listing, quote, suggest
+from cliq.cli import output
+from cliq.cli.agent.validation import tally
+from cliq.cli.team.remote import Remote
+from cliq.errors import CliqError
+
+
+def is_path(team: str) -> bool:
+    """A bare word is a published team, unless a folder of that name holds a team."""
+    if team.startswith("@"):
+        return False
+    is_spelled_so = "/" in team or "." in team.partition("@")[0]
+    # Path.is_file raises for a name that is too long.
+    return is_spelled_so or os.path.isfile(f"{team}/{TEAM_FILE}")  # noqa: PTH113
+
+
+@dataclass(frozen=True)
+class Order:
+    remote: Remote
+    ref: TeamRef
+    body: dict[str, Any]
+
+    @classmethod
+    def of(
+        cls,
+        label: str,
+        inputs: dict[str, str],
+        org_slug: str | None,
+        realm_slug: str | None,
+        daemon: str | None,
+        workspace: str | None,
+    ) -> Self:
+        remote, ref = Remote.holding(label, org_slug)
+        realm_id = None if realm_slug is None else remote.hub.realm(remote.org, realm_slug).id
+        daemon_id = None if daemon is None else _daemon_id(remote, realm_id, daemon)
+        place = {"realm_id": realm_id, "daemon_id": daemon_id, "workspace": workspace}
+        return cls(remote, ref, {"team": str(ref), "inputs": inputs, **place})
+
+    def send(self, route: str, **more: Any) -> Any:
+        return self.remote.call(route, **self.body, **more)
+
+
+def check(order: Order, *, as_json: bool) -> None:
+    verdict = order.send("runs/check")
+    problems = [*map(Problem.from_dict, verdict["problems"])]
+    if as_json:
+        output.show_json(verdict)
+    else:
+        show_verdict(order, verdict)
+        if not verdict["dispatchable"]:
+            raise CliqError(f"{order.ref} cannot run: it has {tally(problems)}.")
+        remark = f", with {tally(problems)}" if problems else ""
+        output.say((str(order.ref), "bold"), f" can run{remark}.")
+    raise typer.Exit(0 if verdict["dispatchable"] else 1)
+
+
+def show_verdict(order: Order, verdict: dict[str, Any], *, err: bool = False) -> None:
+    """The problems, with the published lines that they point at, and then each daemon's."""
+    problems = [*map(Problem.from_dict, verdict["problems"])]
+    is_placed = any(problem.line for problem in problems)
+    texts = order.remote.download(order.ref).bundle.files if is_placed else {}
+    for file, group in groupby(problems, lambda problem: problem.file or ""):
+        output.show_problems(group, texts.get(file, ""), err=err)
+    for daemon in verdict["daemons"]:
+        place = f"daemon {daemon['name']}"
+        lacks = [replace(Problem.from_dict(each), path=place) for each in daemon["problems"]]
+        output.show_problems(lacks, "", err=err)
+
+
+def _daemon_id(remote: Remote, realm_id: str | None, name: str) -> str:
+    found = remote.hub.walk("daemons/get", org_id=remote.org.id, realm_id=realm_id, limit=200)
+    names = {daemon["id"]: daemon["name"] for daemon in found}
+    ids = [name] if name in names else [key for key in names if names[key] == name]
+    if not ids:
+        hint = suggest(name, sorted({*names.values()}))
+        raise CliqError(f"There is no daemon {quote(name)} here.", hint)
+    if len(ids) > 1:
+        raise CliqError(f"Several daemons are named {quote(name)}.", f"Use {listing(ids)}.")
+    return ids[0]

@@ -1,0 +1,98 @@
+"""`cliq status` and `cliq runs`."""
+
+import shlex
+from datetime import timedelta
+from typing import Any
+
+from catalog.core.problems import Problem
+from catalog.core.wording import quote
+from cliq.cli import output
+from cliq.cli.runs.finding import AnyRun
+from cliq.cli.team.remote import Remote
+
+_STYLES = {"completed": "green", "failed": "red", "crashed": "red", "awaiting_input": "yellow"}
+
+
+def styled(state: str) -> output.Part:
+    return state.replace("_", " "), f"bold {_STYLES.get(state, '')}"
+
+
+def supply_command(run_id: str, names: list[str]) -> str:
+    pairs = (f"-i {shlex.quote(name)}=VALUE" for name in names)
+    return " ".join([f"cliq supply {run_id[:8]}", *pairs])
+
+
+def list_runs(
+    query: str, state: str | None, limit: int, org_slug: str | None, *, as_json: bool
+) -> None:
+    runs = Remote.connect(org_slug).call("runs/get", query=query, state=state, limit=limit)["items"]
+    if as_json:
+        output.show_json(runs)
+    elif runs:
+        _show_runs(runs)
+    else:
+        output.say("No run matches.")
+
+
+def show_status(run: AnyRun, *, as_json: bool) -> None:
+    about = run.status()
+    if as_json:
+        output.show_json(about)
+        return
+    output.say((run.name, "bold"), "  ", styled(about["state"]))
+    output.say_lines(about["error"] or "", indent="  ")
+    by = f" by {about['started_by']}" if "started_by" in about else ""
+    facts = {
+        "Id": run.id,
+        "Team": "@".join(filter(None, [about["team_label"], about["team_version"]])),
+        "Created": output.moment(about["created_at"]) + by,
+        "Requirement": about["requirement"] and quote(" ".join(about["requirement"].split())),
+        "Page": about.get("url"),
+        "Log": about.get("log"),
+    }
+    output.say()
+    output.show_table((name, fact) for name, fact in facts.items() if fact)
+    if about["phases"]:
+        output.say()
+        headers = ("PHASE", "STATUS", "ATTEMPT", "AGENT", "TOOK", "ERROR")
+        output.show_table(map(_phase_row, about["phases"]), headers)
+    if nested := about.get("nested_runs"):
+        output.say()
+        output.say(("Nested runs", "bold"))
+        _show_runs(nested)
+    _show_waits(about)
+
+
+def _show_waits(about: dict[str, Any]) -> None:
+    if problems := about.get("waiting_for"):
+        output.say()
+        output.show_problems(map(Problem.from_dict, problems), "")
+    for review in about.get("reviews", ()):
+        output.say()
+        output.say("It waits for a review: ", (f"cliq review {review['id'][:8]}", "cyan"))
+    if asked := about.get("asks_for"):
+        command = supply_command(about["run_id"], asked["inputs"])
+        output.say()
+        output.say("It waits for inputs: ", (command, "cyan"))
+        output.say_lines(asked["message"], indent="  ")
+
+
+def _show_runs(runs: list[dict[str, Any]]) -> None:
+    rows = (
+        (
+            r["run_id"][:8],
+            r["state"],
+            output.moment(r["created_at"]),
+            r["team_label"],
+            r["run_name"],
+        )
+        for r in runs
+    )
+    output.show_table(rows, ("ID", "STATE", "CREATED", "TEAM", "NAME"))
+
+
+def _phase_row(phase: dict[str, Any]) -> tuple[str, ...]:
+    start, end = phase["started_at"], phase["completed_at"]
+    took = str(timedelta(seconds=max(round((end - start) / 1000), 0))) if start and end else ""
+    error = (phase["error"] or "").partition("\n")[0][:200]
+    return phase["phase"], phase["status"], str(phase["attempt"]), phase["agent"] or "", took, error

@@ -1,0 +1,56 @@
+"""`cliq cancel`, `resume` and `supply`."""
+
+from typing import Any
+
+import typer
+
+from catalog.core.wording import listing
+from cliq.cli import output
+from cliq.cli.runs import following
+from cliq.cli.runs.finding import AnyRun
+from cliq.cli.runs.local_runs import LocalRun
+from cliq.cli.runs.showing import supply_command
+from cliq.errors import CliqError
+
+
+def cancel(run: AnyRun, *, as_json: bool) -> None:
+    if isinstance(run, LocalRun):
+        run.cancel()
+    else:
+        run.call("runs/cancel")
+    _tell(run, {"cancelled": True}, f"Cancelled {run.name}.", as_json=as_json)
+
+
+def resume(run: AnyRun, from_phase: str | None, *, follow: bool, as_json: bool) -> None:
+    if isinstance(run, LocalRun):
+        from cliq.local import resume_run
+
+        status = resume_run(run.id, from_phase=from_phase, as_json=as_json)
+        raise typer.Exit(1 if status is None else status)
+    done = run.call("runs/resume", from_phase=from_phase)
+    if follow:
+        following.see_through(run, run.last_event("run.resumed")["id"] - 1, as_json=as_json)
+    _tell(run, done, f"Resumed {run.name} from {done['from_phase']}.", as_json=as_json)
+
+
+def supply(run: AnyRun, inputs: dict[str, str], *, as_json: bool) -> None:
+    if isinstance(run, LocalRun):
+        raise CliqError("A local run asks for its inputs in its own terminal.")
+    is_waiting = run.call("runs/get_by_id")["state"] == "awaiting_input"
+    if not (asked := is_waiting and run.asks_for()):
+        raise CliqError("The run does not wait for inputs.", f"See `cliq status {run.id[:8]}`.")
+    names = asked["inputs"]
+    if names and inputs.keys().isdisjoint(names):
+        hint = supply_command(run.id, names)
+        raise CliqError(f"The run waits for {listing(names, 'and')}.", hint)
+    done = run.call("runs/supply_inputs", inputs=inputs)
+    if lacking := [name for name in names if name not in inputs]:
+        output.warn(f"It also asked for {listing(lacking, 'and')}, and may ask again.")
+    _tell(run, done, f"Sent the inputs to {run.name}.", as_json=as_json)
+
+
+def _tell(run: AnyRun, reply: dict[str, Any], words: str, *, as_json: bool) -> None:
+    if as_json:
+        output.show_json({"run_id": run.id, **reply})
+    else:
+        output.say(words)

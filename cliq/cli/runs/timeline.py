@@ -1,0 +1,60 @@
+"""A run's log lines and events, in words. A daemon may have put anything in a payload."""
+
+from collections.abc import Iterator
+from typing import Any
+
+
+def lines_of(entry: dict[str, Any], run_id: str) -> Iterator[str]:
+    """As a local run prints them: `phase | output`, and `phase: what happened`."""
+    label = entry["phase"] or "run"
+    if entry["kind"] == "log":
+        yield f"{label} | {entry['message']}"
+        return
+    for line in (entry["message"] if entry["kind"] == "note" else _told(entry, run_id)).split("\n"):
+        if line:
+            yield f"{label}: {line}"
+
+
+def _told(event: dict[str, Any], run_id: str) -> str:
+    """Nothing, for an event that the log or another event already tells."""
+    subject, _, verb = event["event_type"].partition(".")
+    facts = event["payload"] if isinstance(event["payload"], dict) else {}
+    if subject == "run":
+        return _of_run(verb, facts)
+    if subject == "review":
+        return _of_review(verb, facts)
+    match event["event_type"], facts:
+        case "phase.status", {"status": status, "attempt": attempt}:
+            return f"{status}" if attempt == 1 else f"{status} (attempt {attempt})"
+        case "phase.waiting", {"reason": "inputs"}:
+            supply = f"cliq supply {run_id[:8]} -i KEY=VALUE"
+            return f"{facts.get('message') or ''}\nwaits for inputs: {supply}"
+        case "gate.verdict", {"verdict": verdict}:
+            return f"{verdict}. {facts.get('reason') or ''}".strip()
+        case "artifact.stored", {"source": "file", "name": name}:
+            return f"stored {name}"
+    return ""
+
+
+def _of_run(verb: str, facts: dict[str, Any]) -> str:
+    match verb, facts:
+        case "started", {"daemon": daemon}:
+            return f"started on {daemon}"
+        case "nested", {"team": team, "run_id": str(run_id)}:
+            return f"runs {team}, with a log of its own: cliq logs {run_id[:8]}"
+        case "late_outcome", {"state": state}:
+            return f"its daemon reported it {state}, too late"
+        case "handed_out" | "running" | "awaiting_input", _:
+            return ""
+    by = f" by {facts['by']}" if "by" in facts else ""
+    cause = facts.get("error") or facts.get("reason")
+    return verb.replace("_", " ") + by + (f". {cause}" if cause else "")
+
+
+def _of_review(verb: str, facts: dict[str, Any]) -> str:
+    match verb, facts:
+        case "requested", {"review_id": str(review_id)}:
+            return f"waits for a review: cliq review {review_id[:8]}"
+        case _, {"by": by, "action": action}:
+            return f"{by} said {action}. {facts.get('comment') or ''}".strip()
+    return f"the review is {verb}"
