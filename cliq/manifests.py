@@ -6,14 +6,14 @@ from typing import Any, Self
 
 from catalog.core import documents
 from catalog.core.builtins import AGENTS_DIR as BUILTINS_DIR
-from catalog.core.formats import check_manifest
+from catalog.core.formats import DEFAULT_FORMAT, FORMATS, check_manifest
 from catalog.core.problems import Problem
 from catalog.core.spec import AgentSpec
 from catalog.core.wording import quote
 from cliq import files
 from cliq.errors import CliqError
 
-FILE_NAMES = ("manifest.json", "manifest.yaml", "manifest.yml")
+FILE_NAMES = FORMATS[DEFAULT_FORMAT].file_names
 NAME_MISMATCH = "name_mismatch"
 
 

@@ -14,9 +14,11 @@ urlpatterns = [
     path("", include("hub.audit.urls")),
     path("", include("hub.webhooks.urls")),
     path("", include("catalog.agents.urls")),
+    path("", include("catalog.blueprints.urls")),
     path("", include("catalog.settings.urls")),
     path("", include("catalog.teams.urls")),
     path("", include("runs.urls")),
+    path("", include("runs.imports.urls")),
     path("accounts/", include("allauth.urls")),
 ]
 

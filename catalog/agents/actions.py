@@ -1,28 +1,28 @@
 """Registering and removing agents."""
 
 import json
-from collections.abc import Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from typing import Any
 
 from django.db import transaction
 from django.utils import timezone
 
+from catalog.agents import queries
 from catalog.agents.models import Agent, AgentVersion, Listed
-from catalog.core.formats import DEFAULT_FORMAT, CheckedManifest, check_manifest
+from catalog.core.formats import FORMATS, CheckedManifest, Submission, check
 from catalog.core.problems import Problem
 from catalog.core.settings.resolution import resolve
 from catalog.core.spec import AgentSpec
-from catalog.core.versions import rank
+from catalog.core.versions import next_patch, rank
 from catalog.core.wording import listing
 from catalog.refusals import invalid, within_limits
 from catalog.teams.impact import Break, breaking_nothing, broken_by_agent, require_unneeded
 from hub.access.actors import Access
 from hub.audit import actions as audit
 from hub.audit.models import Deed
-from hub.common.errors import ConflictError, ForbiddenError
+from hub.common.errors import ConflictError, ForbiddenError, InvalidError
 from hub.orgs.models import Org
 
 IN_USE = "agent/in_use"
@@ -42,24 +42,39 @@ class Registration:
     breaks: list[Break]
 
 
-def check_agent(
-    manifest: Any, *, format: str = DEFAULT_FORMAT, overrides: Mapping[str, str] | None = None
-) -> CheckedManifest:
+def check_agent(submission: Submission, format: str | None = None) -> CheckedManifest:
+    """Without a format, in the one that the manifest looks like."""
     with within_limits("manifest"):
-        return check_manifest(manifest, format=format, overrides=overrides)
+        return check(submission, format)
+
+
+def spec_if_registered(org: Org, checked: CheckedManifest) -> AgentSpec | None:
+    """The spec, with the version that it would get now if it has none of its own."""
+    spec = checked.spec
+    if spec is None or spec.version:
+        return spec
+    latest = queries.find_version(org, spec.name)
+    own = latest if latest and not latest.agent.is_builtin else None
+    return replace(spec, version=_version_after(own, checked))
 
 
 def register_agent(
     access: Access, checked: CheckedManifest, *, force: bool = False, fail_on_break: bool = False
 ) -> Registration:
     """Store a version. Sending the same manifest again changes nothing; another needs `force`."""
-    if checked.spec is None:
+    if not checked.is_valid:
         raise invalid("invalid_manifest", checked.problems)
-    breaks = broken_by_agent(access.org, checked.spec)
+    expected = spec_if_registered(access.org, checked)
+    if checked.spec is None or expected is None:
+        message = f"This is a {checked.kind}. Register the agent's manifest instead."
+        raise InvalidError(message, field="manifest")
+    if not expected.name:
+        raise InvalidError("The manifest does not name the agent, so give it a name.", field="name")
+    breaks = broken_by_agent(access.org, expected)
     if breaks and fail_on_break:
         teams = listing((str(each.version.team) for each in breaks), "and")
         raise ConflictError(
-            f"`{checked.spec.name}@{checked.spec.version}` would break {teams}.",
+            f"`{expected.name}@{expected.version}` would break {teams}.",
             details={"impact": {"breaks": [each.as_dict() for each in breaks]}},
         )
     with transaction.atomic():
@@ -68,7 +83,8 @@ def register_agent(
         )
         if outcome is not Outcome.UNCHANGED:
             deed = Deed.AGENT_REGISTER if outcome is Outcome.CREATED else Deed.AGENT_OVERWRITE
-            audit.record(access, deed, version)
+            provenance = {key: checked.origin.get(key) for key in ("source", "commit")}
+            audit.record(access, deed, version, **{k: v for k, v in provenance.items() if v})
     return Registration(version, outcome, checked.problems, breaks)
 
 
@@ -109,10 +125,18 @@ def store_version(
             f"There is already an agent `{agent.name}`, and names cannot differ only in case.",
             field="name",
         )
+    if not is_new and agent.format != checked.format and not force:
+        raise ConflictError(
+            f"`{agent.name}` is a {agent.format_label} agent, and this is "
+            f"{FORMATS[checked.format].label}. Use another name, or change its format with force.",
+            field="name",
+        )
+    if not spec.version:
+        spec = replace(spec, version=_version_after(agent.latest, checked))
     version = None if is_new else agent.versions.filter(version=spec.version).first()
     if version is None:
         version, outcome = AgentVersion(agent=agent, version=spec.version), Outcome.CREATED
-    elif _canonical(version.manifest) == _canonical(checked.manifest):
+    elif _holds(version, checked) and not (force and version.origin != checked.origin):
         return version, Outcome.UNCHANGED
     elif force:
         outcome = Outcome.OVERWRITTEN
@@ -126,7 +150,7 @@ def store_version(
     version.format, version.agent_type = checked.format, spec.agent_type
     version.needs_settings = bool(resolve(spec).missing)
     version.description = spec.description
-    version.search_text = "\n".join([spec.name, spec.description, *spec.actions]).casefold()
+    version.search_text, version.origin = spec.search_text, dict(checked.origin)
     version.manifest_json = json.dumps(checked.manifest, ensure_ascii=False, separators=(",", ":"))
     version.registered_by, version.updated_at = by, timezone.now()
     version.save()
@@ -144,6 +168,16 @@ def elect_latest(agent: Agent, sole: AgentVersion | None = None) -> None:
     for field in Listed.COPIED:
         setattr(agent, field, getattr(latest, field))
     agent.save(update_fields=["latest", *Listed.COPIED])
+
+
+def _version_after(latest: AgentVersion | None, checked: CheckedManifest) -> str:
+    if latest and _holds(latest, checked):
+        return latest.version
+    return next_patch(latest.version if latest else None)
+
+
+def _holds(version: AgentVersion, checked: CheckedManifest) -> bool:
+    return _canonical(version.manifest) == _canonical(checked.manifest)
 
 
 def _canonical(manifest: Any) -> str:

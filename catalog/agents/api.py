@@ -2,17 +2,19 @@
 
 from typing import Any
 
+from drf_spectacular.utils import extend_schema
 from rest_framework.fields import BooleanField, CharField
 
 from catalog.agents import actions, queries, serializers
 from catalog.agents.models import AgentVersion
 from catalog.agents.serializers import describe
 from catalog.core.diff import compare
-from catalog.core.formats import CheckedManifest
+from catalog.core.formats import COMPANIONS, CheckedManifest, Submission, Text, cendriix
 from catalog.teams.impact import broken_by_agent
 from catalog.teams.queries import users_of
 from hub.access.permissions import Permission
 from hub.api.endpoints import Call, Result, endpoint
+from hub.api.serializers import OrgBody
 from hub.common.errors import InvalidError, NotFoundError
 from hub.common.paging import paginate
 from hub.orgs.models import Org
@@ -26,23 +28,32 @@ def register(call: Call) -> Result:
     """
     access = call.enter(Permission.REGISTER_AGENTS)
     done = actions.register_agent(access, _check(call), **call.pick("force", "fail_on_break"))
-    return Result(
-        {
-            **describe(done.version),
-            "outcome": done.outcome,
-            "problems": done.problems,
-            "impact": {"breaks": done.breaks},
-        },
-        status=201 if done.outcome is actions.Outcome.CREATED else 200,
-    )
+    return _registered(done)
+
+
+@extend_schema(operation_id="agents_register_cendriix")
+@endpoint(serializers.CendriixAgent, serializers.RegisteredAgent(), statuses=[201, 200])
+def register_cendriix(call: Call) -> Result:
+    """Register a Cendriix agent, as its own API does
+
+    It answers as `agents/register` does. `org_id` may be in the query instead.
+    """
+    in_query = OrgBody(data=call.request.query_params.dict())
+    in_query.is_valid(raise_exception=True)
+    org_id = call.body.get("org_id") or in_query.validated_data.get("org_id")
+    access = call.actor.enter(Permission.REGISTER_AGENTS, org_id=org_id)
+    definition = call.pick("id", "description", "runtime", "entry", "version")
+    checked = actions.check_agent(Submission(definition), cendriix.FORMAT.name)
+    return _registered(actions.register_agent(access, checked, force=call.body["force"]))
 
 
 @endpoint(serializers.Submission, serializers.ManifestVerdict())
 def validate(call: Call) -> dict[str, Any]:
     """Check a manifest, and store nothing"""
     org, checked = call.enter(Permission.READ).org, _check(call)
-    breaks = broken_by_agent(org, checked.spec) if checked.spec else []
-    return {"valid": bool(checked.spec), "problems": checked.problems, "impact": {"breaks": breaks}}
+    spec = actions.spec_if_registered(org, checked)
+    breaks = broken_by_agent(org, spec) if spec else []
+    return {"valid": checked.is_valid, "problems": checked.problems, "impact": {"breaks": breaks}}
 
 
 @endpoint(
@@ -76,6 +87,7 @@ def get_details(call: Call) -> dict[str, Any]:
     version = require_version(call, org)
     return {
         **describe(version),
+        "origin": version.origin,
         "versions": queries.history_of(version.agent),
         "used_by": dict.fromkeys(need.version for need in users_of(org, version.agent.key)),
     }
@@ -121,8 +133,22 @@ def _find_version(call: Call, org: Org) -> AgentVersion | None:
 
 
 def _check(call: Call) -> CheckedManifest:
-    return actions.check_agent(
+    submission = Submission(
         call.body["manifest"],
-        format=call.body["format"],
-        overrides=call.pick("name", "version", "description", "agent_type"),
+        call.body.get("file"),
+        call.pick("name", "version", "description", "agent_type"),
+        {role: Text(role, text) for role, text in call.pick(*COMPANIONS).items()},
+    )
+    return actions.check_agent(submission, call.body["format"])
+
+
+def _registered(done: actions.Registration) -> Result:
+    return Result(
+        {
+            **describe(done.version),
+            "outcome": done.outcome,
+            "problems": done.problems,
+            "impact": {"breaks": done.breaks},
+        },
+        status=201 if done.outcome is actions.Outcome.CREATED else 200,
     )

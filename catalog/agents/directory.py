@@ -108,5 +108,9 @@ def _facets(needs_setup: Q, in_use: Q) -> list[Facet]:
         Facet("use", "Teams", (Option("used", "In use", in_use),)),
         Facet("origin", "Origin", origins),
         Facet("type", "Type", tuple(Option(t, t, Q(agent_type=t)) for t in AGENT_TYPES)),
-        Facet("format", "Format", tuple(Option(f, f, Q(format=f)) for f in FORMATS)),
+        Facet(
+            "format",
+            "Format",
+            tuple(Option(f.name, f.label, Q(format=f.name)) for f in FORMATS.values()),
+        ),
     ]

@@ -49,4 +49,5 @@ def check_action(call: Call, slug: str, name: str, action: str) -> CheckedPhase:
 
 def _version(request: Request, slug: str, name: str) -> AgentVersion:
     org = actor_of(request).enter(Permission.READ, slug=slug).org
-    return queries.get_version(org, name, request.query_params.get("version"))
+    version = queries.get_version(org, name, request.query_params.get("version"))
+    return queries.require_operations(version)

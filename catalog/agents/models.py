@@ -7,7 +7,7 @@ from typing import Any
 from django.db import models
 from django.utils import timezone
 
-from catalog.core.formats import load_spec
+from catalog.core.formats import FORMATS, load_spec
 from catalog.core.spec import AgentSpec
 from catalog.core.versions import MAX_VERSION_LENGTH
 from hub.common.models import BytewiseField, Row
@@ -28,6 +28,10 @@ class Listed(Row):
 
     class Meta:
         abstract = True
+
+    @property
+    def format_label(self) -> str:
+        return FORMATS[self.format].label
 
 
 class Agent(Listed):
@@ -63,6 +67,7 @@ class AgentVersion(Listed):
     updated_at = models.DateTimeField(default=timezone.now)
     # JSON as text: jsonb would reorder its keys, and text can go into a reply unparsed.
     manifest_json = models.TextField()
+    origin = models.JSONField(default=dict)  # source and revision, for a format that records them
 
     class Meta:
         constraints = [
@@ -83,11 +88,16 @@ class AgentVersion(Listed):
     @cached_property
     def spec(self) -> AgentSpec:
         load = _load_spec if len(self.manifest_json) > _MOST_CACHED else _load_spec_once
-        return load(self.manifest_json, self.format)
+        return load(self.manifest_json, self.format, self.version)
+
+    @cached_property
+    def outline(self) -> Any:
+        """What its format's template shows."""
+        return FORMATS[self.format].outline(self.manifest)
 
 
-def _load_spec(manifest_json: str, format: str) -> AgentSpec:
-    return load_spec(json.loads(manifest_json), format)
+def _load_spec(manifest_json: str, format: str, version: str) -> AgentSpec:
+    return load_spec(json.loads(manifest_json), format, version)
 
 
 _load_spec_once = lru_cache(1024)(_load_spec)

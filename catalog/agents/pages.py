@@ -11,6 +11,7 @@ from django.urls import reverse
 from catalog.agents import queries
 from catalog.agents.models import AgentVersion
 from catalog.core import documents
+from catalog.core.builtins.runnable import RUNNABLE_BUILTINS
 from catalog.core.diff import compare
 from catalog.core.phases.operations import operations_of
 from catalog.findings import findings
@@ -31,7 +32,7 @@ def shown_version(request: OrgRequest, name: str) -> AgentVersion:
 
 
 def render_tab(
-    request: OrgRequest, template: str, version: AgentVersion, **context: Any
+    request: OrgRequest, template: str | list[str], version: AgentVersion, **context: Any
 ) -> HttpResponse:
     """Render a template that extends `agents/agent.html`."""
     frame = {
@@ -40,6 +41,7 @@ def render_tab(
         "spec": version.spec,
         "history": list(queries.history_of(version.agent)),
         "shadows": queries.shadows_builtin(version.agent),
+        "is_entry_only": version.agent.is_builtin and version.agent.key not in RUNNABLE_BUILTINS,
         "team_count": sum(team_counts(request.access.org, [version.agent.key]).values()),
         "pin": "" if version.is_latest else "?" + urlencode({"version": version.version}),
     }
@@ -51,19 +53,19 @@ def overview(request: OrgRequest, name: str) -> HttpResponse:
     version = shown_version(request, name)
     first = next(iter(operations_of(version.spec).values()))
     phase_yaml = first.example_yaml() if first.phase_types else None
-    return render_tab(request, "agents/overview.html", version, phase_yaml=phase_yaml)
+    return render_tab(request, f"formats/{version.format}.html", version, phase_yaml=phase_yaml)
 
 
 @org_page(Permission.READ)
 def actions(request: OrgRequest, name: str) -> HttpResponse:
-    version = shown_version(request, name)
+    version = _operable(request, name)
     operations = list(operations_of(version.spec).values())
     return render_tab(request, "agents/actions.html", version, operations=operations)
 
 
 @org_page(Permission.READ, POST)
 def try_action(request: OrgRequest, name: str) -> HttpResponse:
-    operation = queries.get_operation(shown_version(request, name), request.POST.get("action", ""))
+    operation = queries.get_operation(_operable(request, name), request.POST.get("action", ""))
     text = request.POST.get("phase", "")
     with within_limits():
         checked = operation.check(documents.read(text))
@@ -73,7 +75,7 @@ def try_action(request: OrgRequest, name: str) -> HttpResponse:
 
 @org_page(Permission.READ)
 def explorer(request: OrgRequest, name: str) -> HttpResponse:
-    return render_tab(request, "agents/explorer.html", shown_version(request, name))
+    return render_tab(request, "agents/explorer.html", _operable(request, name))
 
 
 @org_page(Permission.READ)
@@ -92,4 +94,9 @@ def versions(request: OrgRequest, name: str) -> HttpResponse:
 def manifest(request: OrgRequest, name: str) -> HttpResponse:
     version = shown_version(request, name)
     text = json.dumps(version.manifest, indent=2, ensure_ascii=False)
-    return render_tab(request, "agents/manifest.html", version, text=text)
+    templates = [f"formats/{version.format}_manifest.html", "agents/manifest.html"]
+    return render_tab(request, templates, version, text=text)
+
+
+def _operable(request: OrgRequest, name: str) -> AgentVersion:
+    return queries.require_operations(shown_version(request, name))

@@ -41,7 +41,7 @@ def versions_of(
 
 
 def matching(query: str) -> Q:
-    """Every word is somewhere in the name, the description or the action names."""
+    """Every word is somewhere in the name, the description, or the names of actions and parts."""
     return Q(*(Q(search_text__contains=word) for word in query.casefold().split()[:20]))
 
 
@@ -69,6 +69,13 @@ def get_version(org: Org, name: str, version: str | None = None) -> AgentVersion
         wanted = f"{name}@{version}" if version else name
         raise NotFoundError(f"{org.slug} has no agent {quote(wanted)}.")
     return found
+
+
+def require_operations(version: AgentVersion) -> AgentVersion:
+    """Only an agent that can be in a phase has operations to document or try."""
+    if product := version.spec.runs_on:
+        raise NotFoundError(f"`{version}` runs on {product}, so it has no phase to describe.")
+    return version
 
 
 def get_operation(version: AgentVersion, name: str) -> Operation:

@@ -7,7 +7,8 @@ from rest_framework import serializers
 
 from catalog.agents.actions import Outcome
 from catalog.agents.models import AgentVersion
-from catalog.core.formats import DEFAULT_FORMAT, FORMATS
+from catalog.core.formats import COMPANIONS, DEFAULT_FORMAT, FORMATS, cendriix
+from catalog.core.wording import listing
 from hub.api.serializers import EpochMillis, Limit, OrgBody, OwnedId, Problem, Reply, StoredJson
 
 
@@ -28,6 +29,15 @@ def _override(what: str) -> serializers.CharField:
     )
 
 
+@extend_schema_field({"type": "string"})
+class DefinitionField(ManifestField):
+    pass
+
+
+def _definition(help_text: str) -> DefinitionField:
+    return DefinitionField(required=False, help_text=help_text)
+
+
 class Submission(OrgBody):
     manifest = ManifestField(help_text="An object, or JSON or YAML text.")
     name = _override("name")
@@ -39,6 +49,33 @@ class Submission(OrgBody):
     fail_on_break = serializers.BooleanField(
         default=False, help_text="Refuse with 409 if it would break a team."
     )
+    file = serializers.CharField(
+        required=False,
+        max_length=4096,
+        help_text="The manifest's file or folder: for problems, and to name a nameless agent.",
+    )
+
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        companions = {
+            role: serializers.CharField(
+                required=False,
+                trim_whitespace=False,
+                help_text=f"The text of a {label.lower()} to check the agent with. Not stored.",
+            )
+            for role, label in COMPANIONS.items()
+        }
+        return {**super().get_fields(), **companions}
+
+
+class CendriixAgent(OrgBody):
+    """Documented here, but judged as a manifest, so that all its problems come at once."""
+
+    id = _definition("The agent's name.")
+    description = _definition("What it does.")
+    runtime = _definition(f"{listing(cendriix.RUNTIMES)}.")
+    entry = _definition("Its built file, which the Hub never reads.")
+    version = _definition("By default, the next patch version if the definition has changed.")
+    force = serializers.BooleanField(default=False, help_text="Overwrite a version that exists.")
 
 
 class AgentFilter(OrgBody):
@@ -132,6 +169,7 @@ class UsingTeam(Reply):
 
 
 class AgentDetails(AgentReply):
+    origin = serializers.DictField(help_text="The source and revision of a CLIO blueprint.")
     versions = VersionSummary(many=True, help_text="From the latest down.")
     used_by = UsingTeam(many=True)
 

@@ -18,6 +18,7 @@ urlpatterns = [
     path("orgs/<slug:org>/agents/-/register/", views.register, name="register_agent"),
     path("orgs/<slug:org>/agents/-/check/", views.check, name="check_agent"),
     path("orgs/<slug:org>/agents/<str:name>/", include(_agent_pages)),
+    path("v1/agents", api.register_cendriix),
     path("v1/agents/register", api.register),
     path("v1/agents/validate", api.validate),
     path("v1/agents/get", api.get),

@@ -12,7 +12,7 @@ from catalog.agents.directory import browse
 from catalog.agents.forms import RegisterForm
 from catalog.agents.pages import agent_url
 from catalog.core.diff import compare
-from catalog.core.formats import CheckedManifest
+from catalog.core.formats import FORMATS, CheckedManifest
 from catalog.core.wording import listing
 from catalog.findings import findings
 from catalog.teams.impact import broken_by_agent, teams_needing
@@ -47,8 +47,8 @@ def agents(request: OrgRequest) -> HttpResponse:
 def register(request: OrgRequest) -> HttpResponse:
     form = bind(RegisterForm, request)
     checked = _check(form)
-    if checked and checked.spec:
-        with refusals_on(form, name="manifest", version="force"):
+    if checked and checked.is_valid:
+        with refusals_on(form, version="force"):
             done = actions.register_agent(request.access, checked, force=form.cleaned_data["force"])
             messages.success(request, _DONE[done.outcome].format(done.version))
             if done.breaks:
@@ -89,7 +89,7 @@ def remove(request: OrgRequest, name: str) -> HttpResponse:
 def _check(form: RegisterForm) -> CheckedManifest | None:
     if form.is_valid():
         with refusals_on(form):
-            return actions.check_agent(form.cleaned_data["manifest"])
+            return actions.check_agent(form.submission)
     return None
 
 
@@ -98,12 +98,14 @@ def _verdict(
 ) -> dict[str, Any]:
     if checked is None:
         return {"form": form}
-    spec = checked.spec
+    spec = actions.spec_if_registered(request.access.org, checked)
     latest = queries.find_version(request.access.org, spec.name) if spec else None
     return {
         "form": form,
+        "checked": checked,
+        "format": FORMATS[checked.format],
         "spec": spec,
-        "findings": findings(checked.problems, {None: form.data["manifest"]}),
+        "findings": findings(checked.problems, checked.sources),
         "breaks": broken_by_agent(request.access.org, spec) if spec else [],
         "latest": latest,
         "changes": compare(latest.spec, spec) if latest and spec else [],

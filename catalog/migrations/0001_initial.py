@@ -69,6 +69,7 @@ class Migration(migrations.Migration):
                 ("registered_by", models.TextField()),
                 ("updated_at", models.DateTimeField(default=django.utils.timezone.now)),
                 ("manifest_json", models.TextField()),
+                ("origin", models.JSONField(default=dict)),
                 (
                     "agent",
                     models.ForeignKey(

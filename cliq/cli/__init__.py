@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from cliq.cli import account, agent, doctor, mcp, output, runs, settings, team
+from cliq.cli import account, agent, doctor, imports, mcp, output, runs, settings, team
 from cliq.errors import CliqError
 
 app = typer.Typer(
@@ -26,6 +26,7 @@ app.add_typer(settings.app, name="settings")
 app.add_typer(mcp.app, name="mcp")
 app.add_typer(doctor.app)
 app.add_typer(runs.app)
+app.add_typer(imports.app)
 
 
 def _show_version(wanted: bool) -> None:

@@ -20,8 +20,11 @@ __all__ = [
     "CheckedManifest",
     "Submission",
     "Text",
+    "cendriix",
     "check",
     "check_manifest",
+    "clearideas",
+    "clio",
     "load_spec",
     "recognise",
 ]

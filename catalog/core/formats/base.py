@@ -15,6 +15,14 @@ from catalog.core.wording import quote
 FOREIGN_TYPE = "llm"  # what the catalog files every agent of another product under
 
 
+class FolderError(Exception):
+    """The files cannot be taken as agents at all."""
+
+    def __init__(self, message: str, hint: str) -> None:
+        super().__init__(message)
+        self.hint = hint
+
+
 @dataclass(frozen=True, slots=True)
 class Text:
     file: str

@@ -41,7 +41,7 @@ class PhaseChecker:
         self._shapes: dict[tuple[Any, ...], Record] = {}
 
     def check(self, phase: Node, phase_type: str | None, *, has_role_file: bool = False) -> None:
-        if phase_type and phase_type not in phase_types_for(self.agent):
+        if self.agent.runs_on or (phase_type and phase_type not in phase_types_for(self.agent)):
             self._refuse_agent(phase, phase_type)
             check_own_fields(phase, phase_type)
             return
@@ -76,8 +76,13 @@ class PhaseChecker:
             return phase["action"].as_typed() or ""
         return default_action(self.agent)
 
-    def _refuse_agent(self, phase: Node, phase_type: str) -> None:
+    def _refuse_agent(self, phase: Node, phase_type: str | None) -> None:
         agent, allowed = self.agent, phase_types_for(self.agent)
+        if agent.runs_on:
+            message = f"{quote(agent.name)} is a {agent.runs_on} agent, which Cliq cannot run."
+            hint = f"Name a Cliq agent, or start {agent.runs_on} from a phase's `commands`."
+            phase["agent"].report("agent_not_runnable", message, hint)
+            return
         what = f"{quote(agent.name)}, an agent of type `{agent.agent_type}`,"
         if not allowed:
             message, hint = f"{what} cannot run a phase.", "Name another agent."
@@ -86,7 +91,7 @@ class PhaseChecker:
             others = {"gate": "an `llm` or `gate` agent", "team": "no agent"}
             hint = (
                 f"Set `type` to {listing(allowed)}, "
-                f"or name {others.get(phase_type, 'another agent')}."
+                f"or name {others.get(str(phase_type), 'another agent')}."
             )
         phase["agent"].report("agent_not_allowed", message, hint)
 

@@ -13,6 +13,23 @@ Target = Annotated[
     str,
     typer.Argument(metavar="AGENT", help="A name on the agents path, a folder or a manifest file."),
 ]
+NewName = Annotated[
+    str | None, typer.Option("--name", metavar="NAME", help="Use this for the manifest's name.")
+]
+FormatName = Annotated[
+    str | None,
+    typer.Option(
+        "--format", metavar="FORMAT", help="Read it in this format, whatever it looks like."
+    ),
+]
+Config = Annotated[
+    str | None,
+    typer.Option("--config", metavar="FILE", help="Check it with this Clear Ideas runtime config."),
+]
+RunManifest = Annotated[
+    str | None,
+    typer.Option("--run-manifest", metavar="FILE", help="Check this Clear Ideas run against it."),
+]
 FailOnBreak = Annotated[
     bool, typer.Option("--fail-on-break", help="Refuse a version that would break a team.")
 ]
@@ -66,14 +83,29 @@ def info(
         details.show_nearest(name, as_json=as_json)
 
 
+NewVersion = Annotated[str | None, _version_option("Use this for the manifest's version.")]
+
+
 @app.command()
 def validate(
-    target: Target, fail_on_break: FailOnBreak = False, org: OrgSlug = None, as_json: AsJson = False
+    target: Target,
+    fail_on_break: FailOnBreak = False,
+    name: NewName = None,
+    version: NewVersion = None,
+    format: FormatName = None,
+    config: Config = None,
+    run_manifest: RunManifest = None,
+    org: OrgSlug = None,
+    as_json: AsJson = False,
 ) -> None:
-    """Check a manifest and, if you are logged in, which teams it would break."""
-    from cliq.cli.agent import validation
+    """Check an agent in any format and, if you are logged in, which teams it would break."""
+    from cliq.cli.agent import drafts, validation
 
-    validation.validate(target, org, fail_on_break=fail_on_break, as_json=as_json)
+    options = drafts.Options(
+        format, name, version, {"config": config, "run_manifest": run_manifest}
+    )
+    found = drafts.find(target, options, skip_invalid=False)
+    validation.validate(found, org, fail_on_break=fail_on_break, as_json=as_json)
 
 
 @app.command()
@@ -81,16 +113,39 @@ def register(
     target: Target,
     force: Annotated[bool, typer.Option("--force", help="Overwrite this version.")] = False,
     fail_on_break: FailOnBreak = False,
-    version: Annotated[str | None, _version_option("Use this for the manifest's version.")] = None,
+    name: NewName = None,
+    version: NewVersion = None,
+    format: FormatName = None,
+    config: Config = None,
+    run_manifest: RunManifest = None,
+    ref: Annotated[
+        str | None, typer.Option("--ref", metavar="REF", help="The branch or tag of a repository.")
+    ] = None,
+    only: Annotated[
+        str | None,
+        typer.Option("--blueprint", metavar="ID", help="Only this blueprint of a repository."),
+    ] = None,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:
-    """Send an agent's manifest to the Hub. Its code stays here."""
-    from cliq.cli.agent import registration
+    """Send an agent's manifest to the Hub. Its code stays here.
 
-    registration.register(
-        target, version, org, force=force, fail_on_break=fail_on_break, as_json=as_json
+    AGENT may also be a marketplace of CLIO blueprints: a folder, or an https git address.
+    """
+    from cliq.cli.agent import drafts, registration
+
+    if "://" in target:
+        if name or version or format or config or run_manifest:
+            raise typer.BadParameter("a repository takes only --ref, --blueprint and --force.")
+        registration.install(target, ref, only, org, force=force, as_json=as_json)
+        return
+    if ref or only:
+        raise typer.BadParameter("--ref and --blueprint are for a git address.")
+    options = drafts.Options(
+        format, name, version, {"config": config, "run_manifest": run_manifest}
     )
+    found = drafts.find(target, options, skip_invalid=True)
+    registration.register(found, org, force=force, fail_on_break=fail_on_break, as_json=as_json)
 
 
 @app.command()

@@ -42,7 +42,7 @@ def show_on_hub(name: str, version: str | None, org_slug: str | None, *, as_json
         return
     versions = ", ".join(row["version"] for row in agent["versions"])
     facts = {"From": hub.agent_page(org, agent["name"]), "Versions": versions}
-    _show(load_spec(agent["manifest"], agent["format"]), facts)
+    _show(load_spec(agent["manifest"], agent["format"], agent["version"]), facts)
 
 
 def _show(spec: AgentSpec, origin: Mapping[str, str]) -> None:
@@ -50,6 +50,7 @@ def _show(spec: AgentSpec, origin: Mapping[str, str]) -> None:
     facts = {
         "About": spec.description,
         "Type": spec.agent_type,
+        "Runs on": spec.runs_on,
         **origin,
         "Entry": spec.entry,
         "Needs cliq": spec.min_cliq_version,
@@ -64,6 +65,8 @@ def _show(spec: AgentSpec, origin: Mapping[str, str]) -> None:
     _section("ACTION", "DIRECTION", [(a.name, a.direction, a.description) for a in actions])
     _section("SETTING", "NEED", [_setting_row(setting) for setting in spec.settings])
     _section("MCP PRESET", "TRANSPORT", [(p.name, p.transport, p.description) for p in presets])
+    parts = [(p.name, p.kind, str(p.facts.get("description", ""))) for p in spec.parts]
+    _section("PART", "KIND", parts)
 
 
 def _section(subject: str, kind: str, rows: list[tuple[str, str, str]]) -> None:

@@ -1,5 +1,6 @@
 """Finding the agent that a command's argument means."""
 
+from pathlib import Path
 from typing import Any
 
 from catalog.core.spec import NAME
@@ -11,18 +12,19 @@ from cliq.errors import CliqError
 from cliq.manifests import ManifestFile, manifest_in
 
 
-def find_manifest(target: str, *, skip_invalid: bool) -> ManifestFile:
+def find_manifest(target: str, *, skip_invalid: bool) -> ManifestFile | Path:
     """Look on the agents path, then for a folder or file, then among the built-ins.
 
-    With `skip_invalid`, a name means the manifest that would run, if there is one.
+    A folder or file is left unread, since it may be in any format. With `skip_invalid`, a name
+    means the manifest that would run, if there is one.
     """
     location = files.expand(target)
     if not NAME.fullmatch(target):
-        return ManifestFile.read(location)
+        return location
     path = AgentsPath.configured(output.warn)
     candidates = path.candidates(target)
     if all(candidate.is_builtin for candidate in candidates) and location.exists():
-        return ManifestFile.read(location)
+        return location
     if not candidates:
         raise not_found(target, path)
     agent = path.resolve(target) if skip_invalid and len(candidates) > 1 else None

@@ -1,70 +1,110 @@
 """`cliq agent register` and `unregister`."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Sequence
+from typing import Any
 
 import typer
 
-from catalog.core.problems import Problem
+from catalog.core.problems import Problem, errors_in
 from catalog.core.wording import quote
 from cliq.cli import output
-from cliq.cli.agent.lookup import find_manifest
-from cliq.cli.agent.validation import reject, reject_breaking
+from cliq.cli.agent.drafts import Draft
+from cliq.cli.agent.validation import reject, reject_breaking, tally
 from cliq.cli.team.breaks import show_breaks
 from cliq.cli.team.remote import Remote
 from cliq.client import RefusedError
 from cliq.credentials import current_hub
 from cliq.errors import CliqError
-from cliq.manifests import NAME_MISMATCH, ManifestFile
+from cliq.manifests import NAME_MISMATCH
+
+_CLONE_SECONDS = 600  # the Hub has its own limit, and says when that is passed
+_DONE = {"created": "Registered ", "overwritten": "Overwrote "}
 
 
 def register(
-    target: str,
-    version: str | None,
+    drafts: Sequence[Draft],
     org_slug: str | None,
     *,
     force: bool,
     fail_on_break: bool,
     as_json: bool,
 ) -> None:
-    manifest = find_manifest(target, skip_invalid=True)
-    if manifest.is_builtin:
+    if builtin := next((draft.checked.spec for draft in drafts if draft.is_builtin), None):
         hint = "To register an agent of your own by that name, give its folder."
-        raise CliqError(f"{quote(target)} is built in, so every org has it already.", hint)
-    # The Hub judges the manifest, all but what only this machine can know.
-    if any(problem.code == NAME_MISMATCH for problem in manifest.problems):
-        reject(manifest, manifest.problems, as_json=as_json)
+        raise CliqError(f"{quote(builtin.name)} is built in, so every org has it already.", hint)
+    # The Hub judges a manifest, all but what only this machine can know. Several are judged
+    # here first, so that one fault does not leave a marketplace half installed.
+    errors = [error for draft in drafts for error in errors_in(draft.problems)]
+    if any(len(drafts) > 1 or error.code == NAME_MISMATCH for error in errors):
+        reject([(draft, draft.problems) for draft in drafts], as_json=as_json)
     hub = current_hub()
-    org = hub.org(org_slug)
+    remote = Remote(hub, hub.org(org_slug))
+    agents = []
+    for draft in drafts:
+        try:
+            agent = remote.call(
+                "agents/register", **draft.body, force=force, fail_on_break=fail_on_break
+            )
+        except RefusedError as refusal:
+            if refusal.code == "invalid_manifest":
+                reject([(draft, draft.placed(refusal.problems))], as_json=as_json)
+            if impact := refusal.details.get("impact"):
+                reject_breaking(remote, impact, as_json=as_json)
+            raise
+        agents.append({**agent, "url": hub.agent_page(remote.org, agent["name"])})
+        if not as_json:
+            draft.show(draft.placed(map(Problem.from_dict, agent["problems"])))
+            show_breaks(remote, agent["impact"], "breaks")
+            _say_done(remote, agents[-1])
+    if as_json:
+        output.show_json(agents if len(agents) > 1 else agents[0])
+
+
+def install(
+    source: str,
+    ref: str | None,
+    only: str | None,
+    org_slug: str | None,
+    *,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Have the Hub clone a repository of blueprints."""
+    hub = current_hub()
+    remote = Remote(hub, hub.org(org_slug))
+    hub.timeout = _CLONE_SECONDS
     try:
-        reply = hub.send(
-            "agents/register",
-            org_id=org.id,
-            manifest=manifest.text,
-            version=version,
-            force=force,
-            fail_on_break=fail_on_break,
+        installed = remote.call(
+            "agent-blueprints/install",
+            source=source,
+            ref=ref,
+            blueprint_id=only,
+            force=force or None,
         )
     except RefusedError as refusal:
-        if refusal.code == "invalid_manifest":
-            reject(manifest, _in_file(manifest, refusal.problems), as_json=as_json)
-        if impact := refusal.details.get("impact"):
-            reject_breaking(Remote(hub, org), impact, as_json=as_json)
-        raise
-    agent = reply.data
-    page = hub.agent_page(org, agent["name"])
+        if not refusal.problems:
+            raise
+        if as_json:
+            output.show_json({"valid": False, "problems": refusal.details["problems"]})
+        else:
+            output.show_problems(refusal.problems, "")
+        raise CliqError(f"Nothing was installed: {source} has {tally(refusal.problems)}.") from None
+    agents = [{**agent, "url": hub.agent_page(remote.org, agent["name"])} for agent in installed]
     if as_json:
-        output.show_json({**agent, "url": page})
+        output.show_json(agents)
         return
-    warnings = _in_file(manifest, map(Problem.from_dict, agent["problems"]))
-    output.show_problems(warnings, manifest.text)
-    show_breaks(Remote(hub, org), agent["impact"], "breaks")
-    label = (f"{agent['name']} {agent['version']}", "bold")
-    if agent["outcome"] == "unchanged":
-        output.say(label, f" is already registered in {org.slug}, unchanged.")
+    for agent in agents:
+        output.show_problems(map(Problem.from_dict, agent["problems"]), "")
+        _say_done(remote, agent)
+
+
+def _say_done(remote: Remote, agent: dict[str, Any]) -> None:
+    label, org = (f"{agent['name']} {agent['version']}", "bold"), remote.org.slug
+    if agent["outcome"] in _DONE:
+        output.say(_DONE[agent["outcome"]], label, f" in {org}.")
     else:
-        output.say("Registered " if reply.created else "Overwrote ", label, f" in {org.slug}.")
-    output.say(page)
+        output.say(label, f" is already registered in {org}, unchanged.")
+    output.say(agent["url"])
 
 
 def unregister(
@@ -83,7 +123,3 @@ def unregister(
     else:
         scope = "" if version else "every version of "
         output.say(f"Removed {scope}", (label, "bold"), f" from {org.slug}.")
-
-
-def _in_file(manifest: ManifestFile, problems: Iterable[Problem]) -> list[Problem]:
-    return [replace(problem, file=str(manifest.path)) for problem in problems]

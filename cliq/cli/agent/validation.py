@@ -6,42 +6,46 @@ from typing import Any, NoReturn
 
 import typer
 
-from catalog.core.problems import Problem
+from catalog.core.problems import Problem, errors_in
 from catalog.core.wording import listing
 from cliq.cli import output
-from cliq.cli.agent.lookup import find_manifest
+from cliq.cli.agent.drafts import Draft
 from cliq.cli.team.breaks import show_breaks
 from cliq.cli.team.remote import Remote
 from cliq.credentials import NotLoggedInError
 from cliq.errors import CliqError
-from cliq.manifests import ManifestFile
 
 
-def validate(target: str, org_slug: str | None, *, fail_on_break: bool, as_json: bool) -> None:
-    manifest = find_manifest(target, skip_invalid=False)
-    spec, problems = manifest.spec, manifest.problems
-    if spec is None:
-        reject(manifest, problems, as_json=as_json)
-    remote, impact = _ask_hub(manifest, org_slug, must_answer=fail_on_break or bool(org_slug))
+def validate(
+    drafts: Sequence[Draft], org_slug: str | None, *, fail_on_break: bool, as_json: bool
+) -> None:
+    if any(errors_in(draft.problems) for draft in drafts):
+        reject([(draft, draft.problems) for draft in drafts], as_json=as_json)
+    remote, impact = _ask_hub(drafts, org_slug, must_answer=fail_on_break or bool(org_slug))
     if remote and fail_on_break and impact["breaks"]:
         reject_breaking(remote, impact, as_json=as_json)
     if as_json:
-        verdict = {"valid": True, "problems": [problem.as_dict() for problem in problems]}
+        problems = [problem.as_dict() for draft in drafts for problem in draft.problems]
+        verdict = {"valid": True, "problems": problems}
         output.show_json({**verdict, "impact": impact} if remote else verdict)
         return
-    output.show_problems(problems, manifest.text)
     if remote:
         show_breaks(remote, impact, "would break")
-    remark = f", with {tally(problems)}" if problems else ""
-    output.say((f"{spec.name} {spec.version}", "bold"), f" in {manifest.path} is valid{remark}.")
+    for draft in drafts:
+        draft.show(draft.problems)
+        remark = f", with {tally(draft.problems)}" if draft.problems else ""
+        output.say((draft.label, "bold"), f" in {draft.place} is valid{remark}.")
 
 
-def reject(manifest: ManifestFile, problems: Sequence[Problem], *, as_json: bool) -> NoReturn:
+def reject(verdicts: Sequence[tuple[Draft, Sequence[Problem]]], *, as_json: bool) -> NoReturn:
     if as_json:
-        output.show_json({"valid": False, "problems": [problem.as_dict() for problem in problems]})
-    else:
-        output.show_problems(problems, manifest.text)
-        output.fail(f"{manifest.path} has {tally(problems)}.")
+        said = [problem.as_dict() for _, problems in verdicts for problem in problems]
+        output.show_json({"valid": False, "problems": said})
+        raise typer.Exit(1)
+    for draft, problems in verdicts:
+        draft.show(problems)
+        if errors_in(problems):
+            output.fail(f"{draft.place} has {tally(problems)}.")
     raise typer.Exit(1)
 
 
@@ -55,11 +59,12 @@ def reject_breaking(remote: Remote, impact: dict[str, Any], *, as_json: bool) ->
 
 
 def _ask_hub(
-    manifest: ManifestFile, org_slug: str | None, *, must_answer: bool
+    drafts: Sequence[Draft], org_slug: str | None, *, must_answer: bool
 ) -> tuple[Remote | None, dict[str, Any]]:
     try:
         remote = Remote.connect(org_slug)
-        return remote, remote.call("agents/validate", manifest=manifest.text)["impact"]
+        impacts = [remote.call("agents/validate", **draft.body)["impact"] for draft in drafts]
+        return remote, {"breaks": [broken for impact in impacts for broken in impact["breaks"]]}
     except CliqError as error:
         if must_answer:
             raise

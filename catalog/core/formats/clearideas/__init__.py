@@ -29,7 +29,7 @@ _FILE_NAME = re.compile(r"(.*)\.(agent|run|config)\.(?:ya?ml|json)")
 
 def _recognises(glance: Glance) -> bool:
     keys = set(glance.keys)
-    has_its_keys = keys & {"schemaVersion", "steps"} or _kind_of(keys) != AGENT
+    has_its_keys = keys & {"schemaVersion", "steps", "agent", "providers", "models", "connections"}
     return bool(has_its_keys or (_FILE_NAME.fullmatch(glance.file_name) and "entry" not in keys))
 
 
@@ -125,6 +125,6 @@ FORMAT: Format = Format(
     check=_check,
     load=lambda content: Outline(content).spec(FORMAT.label),
     outline=Outline,
-    companions={role: kind.capitalize() for role, kind in _ROLES.items()},
+    companions={"config": "Runtime config", "run_manifest": "Run file"},
     file_names=("*.agent.yaml", "*.agent.yml", "*.agent.json", "agent.yaml", "agent.yml"),
 )

@@ -12,6 +12,7 @@ from catalog.core.problems import Problem, Severity
 
 MAX_TEXT_BYTES = 8 * MEGABYTE
 MAX_EVENTS = 20_000
+MAX_RUNS = 1_000
 _MOST_PROBLEMS = 20
 _MOST_DEPTH = 32
 _MOST_DATA = 16_000  # characters of one event's `data`
@@ -64,6 +65,8 @@ def read_events(text: str) -> tuple[list[Event], list[Problem]]:
             raise TooLargeError("The text", f"{MAX_EVENTS:,} events")
         if len(problems) == _MOST_PROBLEMS:
             break
+    if len({event.run for event in events.values()}) > MAX_RUNS:
+        raise TooLargeError("The text", f"{MAX_RUNS:,} runs")
     return list(events.values()), problems
 
 

@@ -3,11 +3,45 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+from catalog.core.documents import to_yaml
 from catalog.core.formats.base import FOREIGN_TYPE
 from catalog.core.spec import NAME, AgentSpec, Field, Part
+
+_DEEPEST_DRAWN = 10
+_ICONS = {
+    "prompt": "message-square",
+    "loop": "repeat",
+    "webhook": "webhook",
+    "approval": "user-check",
+    "sub-run": "workflow",
+    "code": "code",
+}
+_FACTS = {
+    "when": "When",
+    "source": "Over",
+    "condition": "If",
+    "goal": "Until",
+    "maxIterations": "At most",
+    "method": "Method",
+    "url": "Calls",
+    "language": "In",
+    "manifestRef": "Runs",
+    "action": "Action",
+    "model": "Model",
+    "tools": "Tools",
+    "outputVariable": "Sets",
+}
+_TEXTS = {
+    "systemPrompt": "System prompt",
+    "prompt": "Prompt",
+    "messages": "Messages",
+    "outputSchema": "Output schema",
+    "body": "Body",
+    "code": "Code",
+}
 
 
 def name_from(text: str) -> str:
@@ -22,15 +56,42 @@ def name_from(text: str) -> str:
 class Step:
     path: str  # as in a run's events: `loop/child`
     fields: Any
+    is_flattened: bool = False
 
     @property
-    def model(self) -> str:
-        return _model_name(self.fields)
+    def icon(self) -> str:
+        return _ICONS[self.fields["type"]]
+
+    @property
+    def facts(self) -> list[tuple[str, list[Any]]]:
+        """What is short enough to stand in a line, each with its label."""
+        fields = {**self.fields, **self.fields.get("loop", {}), "model": _model_name(self.fields)}
+        given = ((label, fields.get(key)) for key, label in _FACTS.items())
+        return [(label, v if isinstance(v, list) else [v]) for label, v in given if v]
+
+    @property
+    def texts(self) -> list[tuple[str, str]]:
+        given = ((label, self.fields.get(key)) for key, label in _TEXTS.items())
+        return [(label, v if isinstance(v, str) else to_yaml(v)) for label, v in given if v]
 
     @property
     def steps(self) -> list["Step"]:
         """Those of a loop, or of a sub-run's inline manifest."""
         return _steps(self.fields.get("manifest", self.fields), f"{self.path}/")
+
+    @property
+    def drawn_steps(self) -> list["Step"]:
+        """Pages draw steps by recursion, so those that are nested very deeply stand in one list."""
+        if self.is_flattened:
+            return []
+        if self.path.count("/") < _DEEPEST_DRAWN:
+            return self.steps
+        return [replace(step, is_flattened=True) for step in self._descendants()]
+
+    def _descendants(self) -> Iterator["Step"]:
+        for step in self.steps:
+            yield step
+            yield from step._descendants()
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from catalog.core.formats.base import CheckedManifest, Format, Glance, Submission
+from catalog.core.formats.base import CheckedManifest, FolderError, Format, Glance, Submission
 from catalog.core.formats.clio.blueprint import Blueprint
-from catalog.core.formats.clio.folders import ROOT_FILE, Folder, FolderError, folders_at
+from catalog.core.formats.clio.folders import ROOT_FILE, Folder, folders_at
 from catalog.core.problems import Problem
 
 _FRONTMATTER_THEN_TEXT = re.compile(r"---\s*+\w(?s:.*?)\n---[ \t]*+\n\s*+\S")

@@ -10,6 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import Any, Self
 
 from catalog.core.documents import UNSTORABLE
+from catalog.core.formats.base import FolderError
 from catalog.core.limits import MAX_BUNDLE_BYTES, MAX_BUNDLE_FILES, TooLargeError, require_size
 from catalog.core.wording import quote
 
@@ -20,14 +21,6 @@ LITTER = (
     *(".git", ".venv", "node_modules", ".DS_Store", ".clio-install.md"),
     *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"),
 )
-
-
-class FolderError(Exception):
-    """The files cannot be taken as blueprints at all."""
-
-    def __init__(self, message: str, hint: str) -> None:
-        super().__init__(message)
-        self.hint = hint
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from catalog.core.formats.clio.markdown import mapping_of, names_in, text_of
 from catalog.core.formats.rules import exactly_one, list_of
 from catalog.core.wording import quote, suggest
 
-_DEEPEST_DRAWN = 20
+_DEEPEST_DRAWN = 12
 
 
 def grow(experts: Sequence[Expert]) -> list[Expert]:

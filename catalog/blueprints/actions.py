@@ -1,0 +1,82 @@
+"""Installing and updating blueprints. Each is an agent, so the catalog does the storing."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from django.db import transaction
+
+from catalog.agents.actions import Outcome, register_agent
+from catalog.agents.models import AgentVersion
+from catalog.blueprints import queries
+from catalog.blueprints.staging import Files, Staged, stage
+from catalog.core.wording import quote
+from catalog.refusals import invalid
+from hub.access.actors import Access
+from hub.common.errors import InvalidError
+
+
+@dataclass(frozen=True)
+class Installed:
+    staged: Staged
+    version: AgentVersion
+    outcome: Outcome
+    previous_checksum: str | None
+
+
+@transaction.atomic
+def install(
+    access: Access, staged: Sequence[Staged], *, force: bool | None = None
+) -> list[Installed]:
+    """Install all of them or none.
+
+    Unless `force` says otherwise, a version is replaced only by another copy from its own source.
+    """
+    if not all(each.checked.is_valid for each in staged):
+        raise invalid("invalid_manifest", [p for each in staged for p in each.checked.problems])
+    for name, count in Counter(each.blueprint.id.lower() for each in staged).items():
+        if count > 1:
+            raise InvalidError(f"{count} of the blueprints have the id {quote(name)}.")
+    # In one order, so that two installs cannot each wait for a lock that the other holds.
+    ordered = sorted(staged, key=lambda each: each.blueprint.id.lower())
+    return [_install(access, each, force) for each in ordered]
+
+
+def update(access: Access, current: AgentVersion, files: Files | None = None) -> Installed:
+    """Install a blueprint again, from these files or else from its repository."""
+    if files is None and current.origin.get("source_kind") != "git":
+        message = f"`{current.agent}` was installed from a folder, so send its files again."
+        raise InvalidError(message, field="files")
+    scope = current.origin.get("scope", "workspace")
+    staged = stage(files or queries.revision_of(current), scope)
+    own_id = current.outline.id
+    # If none has the id, a lone one whose AGENT.md is broken is the likely one, and says why.
+    chosen = [each for each in staged if each.blueprint.id == own_id] or [
+        each for each in staged if not each.blueprint.id
+    ]
+    if not chosen:
+        raise InvalidError(f"The source no longer has the blueprint {quote(own_id)}.")
+    return install(access, [_named(each, current.agent.name) for each in chosen], force=True)[0]
+
+
+def _named(staged: Staged, name: str) -> Staged:
+    """Keep the name that a blueprint was registered under, if that is not its id."""
+    checked = staged.checked
+    if checked.spec is None or checked.spec.name == name:
+        return staged
+    spec, manifest = replace(checked.spec, name=name), {"name": name, **checked.manifest}
+    return replace(staged, checked=replace(checked, spec=spec, manifest=manifest))
+
+
+def _install(access: Access, staged: Staged, force: bool | None) -> Installed:
+    checked = staged.checked
+    before = queries.find_installed(access.org, checked.spec.name if checked.spec else "")
+    if force is None:
+        force = before is not None and _repository(before.origin) == _repository(checked.origin)
+    done = register_agent(access, checked, force=force, fail_on_break=not force)
+    previous = before.manifest["checksum"] if before else None
+    return Installed(staged, done.version, done.outcome, previous)
+
+
+def _repository(origin: Mapping[str, str]) -> str:
+    return origin["source"] if origin.get("source_kind") == "git" else ""

@@ -1,0 +1,1 @@
+"""Runs that another product ran, made from its events."""

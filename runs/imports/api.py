@@ -1,0 +1,36 @@
+"""`runs/import`."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from catalog.core.formats import clearideas
+from hub.access.permissions import Permission
+from hub.api.endpoints import Call, endpoint
+from hub.api.serializers import OrgBody, Problem, Reply
+from runs.history.serializers import RunReply
+from runs.imports import actions
+
+
+class EventText(OrgBody):
+    format = serializers.ChoiceField([clearideas.FORMAT.name])
+    text = serializers.CharField(
+        trim_whitespace=False, help_text="An events.jsonl, or an ndjson or worker stream."
+    )
+
+
+class ImportedRuns(Reply):
+    run_ids = serializers.ListField(child=serializers.UUIDField())
+    runs = RunReply(many=True)
+    events_added = serializers.IntegerField()
+    problems = Problem(many=True)
+
+
+@endpoint(EventText, ImportedRuns())
+def import_runs(call: Call) -> dict[str, Any]:
+    """Import runs from Clear Ideas' events
+
+    Events that were imported before are skipped, so a file can be sent again as it grows.
+    """
+    done = actions.import_events(call.enter(Permission.RUN_TEAMS), call.body["text"])
+    return {**vars(done), "run_ids": [run.id for run in done.runs]}
