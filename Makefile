@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run demo test test-postgres lint install lock
+.PHONY: run demo bench test test-postgres lint install lock
 
 run: $(INSTALLED)
 	$(BIN)/python manage.py serve $(ARGS)
 
 demo: $(INSTALLED)
 	$(BIN)/python -m tools.demo $(ARGS)
+
+bench: $(INSTALLED)
+	$(BIN)/python -m tools.bench $(ARGS)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)

@@ -1,1 +1,1 @@
-"""Benchmarks. Each is a script that prints its figures."""
+"""The benchmarks behind docs/performance.md."""

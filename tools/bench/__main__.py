@@ -1,0 +1,41 @@
+"""`make bench`: measures a real Hub, with two workers and auth on. Needs wrk and PostgreSQL."""
+
+import argparse
+import resource
+from pathlib import Path
+
+from tools.bench import catalog, client, dispatch, pages, reports
+from tools.bench.rig import Rig
+
+PARTS = {
+    "catalog": catalog.measure,
+    "pages": pages.measure,
+    "check": dispatch.measure_check,
+    "poll": dispatch.measure_poll,
+    "logs": reports.measure_logs,
+    "artifact": reports.measure_artifact,
+    "client": client.measure,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; by default all")
+    parser.add_argument("--sqlite", action="store_true", help="in place of PostgreSQL")
+    parser.add_argument("--seconds", type=int, default=5, help="of each burst of load")
+    parser.add_argument("--contextforge", type=Path, help="the environment that it is installed in")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - PARTS.keys():
+        parser.error(f"there is no part {unknown.pop()}")
+    if options.sqlite and options.contextforge:
+        parser.error("the comparison with ContextForge is on PostgreSQL")
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
+    for part in options.parts or PARTS:
+        print(f"\n{part}", flush=True)
+        with Rig.assemble(options.sqlite, options.seconds, options.contextforge) as rig:
+            for line in PARTS[part](rig):
+                print(f"  {line}", flush=True)
+
+
+main()

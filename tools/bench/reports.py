@@ -1,0 +1,62 @@
+"""Taking in logs and files."""
+
+import hashlib
+import os
+import threading
+from collections.abc import Iterator
+from statistics import median
+
+from tools.bench.rig import UNIQUE, Rig, memory_mb
+from tools.bench.samples import chain
+from tools.local_hub import Session
+
+_LINE = "2030-01-01T00:00:00 compiled module 17 of 240 without a warning\n"
+_FILE_MB = 50
+
+
+def started_run(rig: Rig, phases: int = 1) -> tuple[Session, str]:
+    """A running run, in an org with secrets that its reports are searched for."""
+    for agent in ("jira", "confluence", "zendesk"):
+        secret = {"values": {"api_token": os.urandom(20).hex()}}
+        rig.owner.data("agents/update_settings", name=agent, settings=secret)
+    rig.owner.data("teams/publish", files=chain("sample", phases))
+    daemon = rig.daemon_session()
+    daemon.data("daemons/register", daemon_id="box")
+    run_id = rig.owner.data("runs/enqueue", team="sample")["run_id"]
+    daemon.data("sync/poll", daemon_id="box")
+    daemon.data("runs/create", run_id=run_id, daemon_id="box", tx_id="1")
+    return daemon, run_id
+
+
+def measure_logs(rig: Rig) -> Iterator[str]:
+    rig.hub.stop()
+    rig.hub.env["HUB_MAX_LOG_MB"] = "1000"  # or the lines past the cap would be dropped, for free
+    rig.hub.start()
+    daemon, run_id = started_run(rig)
+    batch = {"run_id": run_id, "tx_id": UNIQUE, "phase": "p0", "chunk": _LINE * 100}
+    rates = [100 * rig.rate("runs/append_logs", daemon.token, 1, **batch) for _ in range(3)]
+    assert rig.owner.data("runs/get_logs", limit=1)["total"] >= sum(rates) * rig.seconds * 0.95
+    yield f"one daemon, one batch of 100 after another: {median(rates):.0f} lines a second"
+
+
+def measure_artifact(rig: Rig) -> Iterator[str]:
+    daemon, run_id = started_run(rig)
+
+    def round_trip(megabytes: int) -> None:
+        query = {"run_id": run_id, "phase": "p0", "name": "build.bin"}
+        reply = daemon.http.post(
+            "artifacts/upload", params=query, content=os.urandom(megabytes * 2**20)
+        )
+        stored = reply.raise_for_status().json()["data"]
+        assert (
+            hashlib.sha256(rig.owner.http.get(stored["download_url"]).content).hexdigest()
+            == stored["sha256"]
+        )
+
+    round_trip(1)
+    before = peak = memory_mb(rig.pid)
+    transfer = threading.Thread(target=round_trip, args=[_FILE_MB])
+    transfer.start()
+    while transfer.is_alive():
+        peak = max(peak, memory_mb(rig.pid))
+    yield f"{_FILE_MB} MB up and down: {peak - before:.1f} MB more memory at the peak"
