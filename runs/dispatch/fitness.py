@@ -28,6 +28,7 @@ class Wanted:
     key: str
     now: Resolution
     is_required: bool
+    in_template: bool = False
 
     @property
     def entry(self) -> Entry | None:
@@ -84,7 +85,9 @@ class Fitness:
         secrets: dict[str, list[str]] = {}
         for wanted in self._wanted(daemon.inventory):
             entry = wanted.entry
-            if entry and entry.text is not None and entry.source in (Source.REALM, Source.ORG):
+            # For a template the default goes too, since the machine may lack that agent.
+            withheld = (Source.LOCAL,) if wanted.in_template else (Source.LOCAL, Source.DEFAULT)
+            if entry and entry.text is not None and entry.source not in withheld:
                 is_servers = entry.key == SERVERS_KEY and wanted.now.spec.mcp
                 text = dump_servers(wanted.now.servers) if is_servers else entry.text
                 values.setdefault(wanted.agent, {})[entry.key] = text
@@ -105,7 +108,9 @@ class Fitness:
                     yield Wanted(need.agent, need.phase, key, now, entry.is_required)
         for named in self._needs.settings:
             now = resolve(named.agent, named.version)
-            yield Wanted(named.agent, named.phase, named.key, now, is_required=True)
+            yield Wanted(
+                named.agent, named.phase, named.key, now, is_required=True, in_template=True
+            )
 
     def _missing_parts(self, inventory: Inventory | None) -> Iterator[Problem]:
         if inventory is None:

@@ -24,7 +24,7 @@ from runs.history.models import MAX_NAME_LENGTH, Event, LogLine, Run, State
 from runs.reports.fields import MAX_ERROR_LENGTH
 from runs.reports.intake import Report, StaleLeaseError
 
-_LEAST_LINE_COST = 16  # bytes, so that empty lines cannot fill a table for free
+_LEAST_LINE_COST = 32  # bytes, so that empty lines cannot fill a table for free
 _MAX_DEPTH = 16
 
 
@@ -44,7 +44,7 @@ def create_run(
     def confirm(run: Run) -> None:
         if run.daemon_id != daemon.id:
             raise StaleLeaseError("The run has gone to another daemon.")
-        if run.is_finished and run.state != State.COMPLETED and _goes_on(run):
+        if run.is_finished and run.origin == Run.Origin.CLI:  # it is resumed on its machine
             run.is_lost, run.error, run.completed_at = False, "", None
             lifecycle.start(run)
 
@@ -125,13 +125,6 @@ def recover_if_lost(run: Run) -> None:
     if run.is_lost:
         lifecycle.recover(run.root or run)
         run.refresh_from_db(fields=["state", "is_lost", "error", "completed_at", "last_number"])
-
-
-def _goes_on(run: Run) -> bool:
-    """Whether an ended run that is created again is being resumed, by its root or its machine."""
-    if run.root:
-        return not run.root.is_finished
-    return run.origin == Run.Origin.CLI and run.state != State.CANCELLED
 
 
 def _add_run(

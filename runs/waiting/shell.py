@@ -72,8 +72,8 @@ class Shell:
             if gone.done():
                 return
             reply = await self._call(scope, body)
-            if reply.start["status"] != 200:
-                reply.body = b""  # the client connects again, and then is told why
+            if reply.start["status"] != 200 or self._watcher.is_closing:
+                wait.run_id, reply.body = None, b""  # the client connects again, from its last id
         await send({"type": "http.response.body", "body": reply.body})
 
     async def _call(self, scope: Any, body: bytes) -> Reply:
@@ -93,7 +93,7 @@ class Shell:
         try:
             patience = max(wait.deadline - time.monotonic(), 0)
             await asyncio.wait([news, gone], timeout=patience, return_when=asyncio.FIRST_COMPLETED)
-            return news.done() and not gone.done()
+            return news.done() and not gone.done() and not self._watcher.is_closing
         finally:
             news.cancel()
 

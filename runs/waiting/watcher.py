@@ -2,11 +2,14 @@
 
 import asyncio
 import logging
+import signal
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from queue import Empty, SimpleQueue
+from typing import Any
 from uuid import UUID
 
 from django.db import Error as DatabaseFailure
@@ -26,15 +29,31 @@ class Watcher:
 
     def __init__(self) -> None:
         self._waiting: dict[asyncio.Future[None], Wait] = {}
+        self.is_closing = self._hears_signals = False
         self._chores: SimpleQueue[Callable[[], object]] = SimpleQueue()
         threading.Thread(target=self._watch, name="watcher", daemon=True).start()
 
     def news_for(self, wait: Wait) -> asyncio.Future[None]:
         """Done once there is news. Cancel it to stop waiting."""
+        if not self._hears_signals:
+            self._hear_signals()
         future = asyncio.get_running_loop().create_future()
         self._waiting[future] = wait
         future.add_done_callback(self._waiting.pop)
         return future
+
+    def _hear_signals(self) -> None:
+        """The server waits for open requests before it stops, so they must be let go.
+
+        This cannot be done sooner: the server sets its handlers after loading the application.
+        """
+        self._hears_signals = True
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, partial(self._close, signal.getsignal(number)))
+
+    def _close(self, next_handler: Any, *caught: Any) -> None:
+        self.is_closing = True
+        next_handler(*caught)
 
     def do_soon(self, chore: Callable[[], object]) -> None:
         self._chores.put(chore)
@@ -66,7 +85,8 @@ class Watcher:
         followed = Run.objects.filter(id__in={w.run_id for w in waiting.values() if w.run_id})
         last: dict[UUID | None, int] = dict(followed.values_list("id", "last_number"))
         for future, wait in waiting.items():
-            if wait.daemon_id in commanded or last.get(wait.run_id, 0) > wait.after_id:
+            has_news = wait.daemon_id in commanded or last.get(wait.run_id, 0) > wait.after_id
+            if has_news or self.is_closing:
                 future.get_loop().call_soon_threadsafe(_settle, future)
 
 

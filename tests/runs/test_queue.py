@@ -202,3 +202,13 @@ def test_supplied_inputs_reach_a_waiting_run(cast, run):
     assert run.daemon.receive()["body"]["inputs"] == {"colour": "red"}
     run.event("phase.resumed")
     assert state_of(cast.member, run.id) == "running"
+
+
+def test_a_default_that_only_a_template_names_is_sent(cast, pair):
+    command = "{run: 'echo {{settings.agents.git.provider}}'}"
+    publish(
+        cast.operator, f"name: ship\nversion: 1.0.0\nphases: [{{name: a, commands: [{command}]}}]"
+    )
+    daemon = pair()
+    enqueue(cast.operator)
+    assert daemon.start().order["agent_settings"] == {"git": {"provider": "github"}}

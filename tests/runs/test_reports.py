@@ -110,7 +110,7 @@ def test_no_kind_of_report_keeps_a_secret(cast, run, secret):
 
 
 def test_a_log_is_cut_at_its_cap_and_says_so(cast, run, settings):
-    settings.MAX_LOG_BYTES = 50
+    settings.MAX_LOG_BYTES = 70
     run.log("x" * 19 + "\n" + "y" * 19 + "\n" + "z" * 19)
     run.log("acknowledged and dropped")
 
@@ -224,3 +224,14 @@ def test_lists_make_a_fixed_number_of_queries(cast, run, pair, same_queries):
     run.ask_for_review(reviewers=[{"channels": ["@admin"]}])
     for route in ("runs/get", "daemons/get", "reviews/get"):
         same_queries(lambda route=route: cast.member.api.post(route), more)
+
+
+def test_a_run_that_is_resumed_on_its_machine_is_opened_again(cast, daemon):
+    local = HeldRun(daemon, str(uuid.uuid4()))
+    local.report("runs/create", tx_id="first")
+    local.complete("cancelled")
+    local.report("runs/create", tx_id="first")
+    assert state_of(cast.member, local.id) == "cancelled"
+
+    local.report("runs/create", tx_id="second")
+    assert state_of(cast.member, local.id) == "running"

@@ -111,9 +111,20 @@ def test_an_upload_is_stored_whole_or_not_at_all(hub):
         with socket.create_connection(("127.0.0.1", hub.port)) as line:
             line.sendall(
                 f"POST /v1/artifacts/upload?run_id={run_id}&phase=build&name=half HTTP/1.1\r\n"
-                f"Host: localhost\r\nAuthorization: Bearer {machine.api.token}\r\n{framing}".encode()
+                f"Host: localhost\r\nAuthorization: Bearer {machine.api.token}\r\n"
+                f"{framing}".encode()
             )
             hub.owner.data("runs/get")
     assert upload("too large", 21).status_code == 413
     assert upload("whole", 17).json()["data"]["size"] == 17 * 2**20
     assert [file["name"] for file in hub.owner.data("artifacts/get", run_id=run_id)] == ["whole"]
+
+
+def test_a_hub_that_stops_answers_the_polls_that_it_holds(hub):
+    machine = Machine(hub, "stopping")
+    with ThreadPoolExecutor() as pool:
+        held = machine.hold_poll(pool)
+        machine.api.data("sync/poll", daemon_id=machine.id, wait_ms=100)
+        hub.stop()
+        assert held.result().json() == {"commands": []}
+    hub.start()
