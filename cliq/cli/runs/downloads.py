@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -25,7 +26,8 @@ _MAX_NAME_BYTES = 200
 
 
 def choose(run: HubRun, name: str | None, phase: str | None, *, records: bool) -> list[Artifact]:
-    found = sorted(_of_family(run, records), key=lambda artifact: artifact["created_at"])
+    lists = (each.call("artifacts/get", include_records=records) for each in run.family())
+    found = sorted(chain.from_iterable(lists), key=lambda artifact: artifact["created_at"])
     for key, wanted in (("phase", phase), ("name", name)):
         known = sorted({artifact[key] for artifact in found})
         if wanted is not None and wanted not in known:
@@ -63,12 +65,6 @@ def save(hub: Hub, artifacts: list[Artifact], folder: Path, *, force: bool, as_j
         output.show_json([{**artifact, "path": str(path)} for path, artifact in targets.items()])
     elif not artifacts:
         show(artifacts, as_json=False)
-
-
-def _of_family(run: HubRun, records: bool) -> Iterator[Artifact]:
-    yield from run.call("artifacts/get", include_records=records)
-    for each in run.nested():
-        yield from _of_family(HubRun(run.hub, run.org, each["run_id"], each["run_name"]), records)
 
 
 def _file_names(reported: Iterable[str]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 import heapq
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from cliq.cli import output
@@ -36,12 +36,16 @@ class HubRun:
 
     def status(self) -> dict[str, Any]:
         about = self.call("runs/get_by_id")
-        reviews = self.hub.walk("reviews/get", run_id=self.id, status="pending")
+        reviews = [
+            review
+            for run in self.family()
+            for review in self.hub.walk("reviews/get", run_id=run.id, status="pending")
+        ]
         return {
             **about,
             "url": self.hub.run_page(self.org, self.id),
             "phases": self.call("runs/get_status"),
-            "reviews": list(reviews),
+            "reviews": reviews,
             "asks_for": self.asks_for() if about["state"] == "awaiting_input" else None,
             "nested_runs": self.nested(),
         }
@@ -49,6 +53,12 @@ class HubRun:
     def nested(self) -> list[dict[str, Any]]:
         """The runs of its team phases, oldest first."""
         return list(self.hub.walk("runs/get", parent_run_id=self.id, limit=PAGE))[::-1]
+
+    def family(self) -> Iterator["HubRun"]:
+        """Itself, and all that is nested in it at any depth."""
+        yield self
+        for each in self.nested():
+            yield from replace(self, id=each["run_id"], name=each["run_name"]).family()
 
     def asks_for(self) -> dict[str, Any] | None:
         """The inputs that it last waited for, with the agent's message."""

@@ -44,7 +44,8 @@ class LocalRun:
 
     @property
     def name(self) -> str:
-        return self.record.name or self.id
+        """As a Hub would call it."""
+        return self.record.name or f"{Plan.from_json(self.record.plan).root.ref.name}-{self.id[:6]}"
 
     @property
     def log(self) -> Path:

@@ -29,6 +29,8 @@ def _told(event: dict[str, Any], run_id: str) -> str:
         case "phase.waiting", {"reason": "inputs"}:
             supply = f"cliq supply {run_id[:8]} -i KEY=VALUE"
             return f"{facts.get('message') or ''}\nwaits for inputs: {supply}"
+        case "phase.waiting", _:
+            return "waits for a person"
         case "gate.verdict", {"verdict": verdict}:
             return f"{verdict}. {facts.get('reason') or ''}".strip()
         case "artifact.stored", {"source": "file", "name": name}:
@@ -40,8 +42,8 @@ def _of_run(verb: str, facts: dict[str, Any]) -> str:
     match verb, facts:
         case "started", {"daemon": daemon}:
             return f"started on {daemon}"
-        case "nested", {"team": team, "run_id": str(run_id)}:
-            return f"runs {team}, with a log of its own: cliq logs {run_id[:8]}"
+        case "nested", {"run_id": str(run_id)}:
+            return f"starts a nested run: cliq logs {run_id[:8]}"
         case "late_outcome", {"state": state}:
             return f"its daemon reported it {state}, too late"
         case "handed_out" | "running" | "awaiting_input", _:
@@ -54,7 +56,7 @@ def _of_run(verb: str, facts: dict[str, Any]) -> str:
 def _of_review(verb: str, facts: dict[str, Any]) -> str:
     match verb, facts:
         case "requested", {"review_id": str(review_id)}:
-            return f"waits for a review: cliq review {review_id[:8]}"
+            return f"asks for a review: cliq review {review_id[:8]}"
         case _, {"by": by, "action": action}:
             return f"{by} said {action}. {facts.get('comment') or ''}".strip()
     return f"the review is {verb}"

@@ -1,7 +1,9 @@
 """`cliq cancel`, `resume`, `supply` and `review`."""
 
+import uuid
+
 from cliq.cli.runs import hub_runs
-from tests.support.dispatch import state_of
+from tests.support.dispatch import HeldRun, state_of
 
 
 def test_a_run_is_cancelled_and_resumed_from_a_phase(cliq, cast, daemon, run):
@@ -53,6 +55,14 @@ def test_a_review_is_listed_shown_and_routed(cliq, cast, daemon, run):
     assert daemon.receive()["body"]["payload"] == verdict
     assert "operator said ROUTE:build.\n  Again" in cliq.run("review", review).stdout
     assert "decided already" in cliq.run("review", review, "--pass", exits=1).stderr
+
+
+def test_a_run_shows_the_review_that_its_nested_run_waits_for(cliq, daemon, run):
+    nested = HeldRun(daemon, str(uuid.uuid4()), run.lease_id)
+    nested.report("runs/create", parent_run_id=run.id, parent_phase="test")
+    review = nested.ask_for_review()
+    assert f"It waits for a review: cliq review {review[:8]}" in cliq.run("status").stdout
+    assert f"cliq logs {nested.id[:8]}" in cliq.run("logs").stdout
 
 
 def test_a_pass_says_when_others_must_still_decide(cliq, cast, run):
