@@ -36,7 +36,7 @@ def versions_of(
         versions = versions.filter(format=format)
     if latest_only:
         versions = versions.filter(agent__latest=F("id"))
-    slim = versions.select_related("agent").defer("search_text", "agent__search_text")
+    slim = versions.select_related("agent").defer("origin", "search_text", "agent__search_text")
     return slim.order_by("agent__key", "-rank")
 
 

@@ -1,5 +1,6 @@
 """`cliq agent register` and `unregister`."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -37,6 +38,9 @@ def register(
     errors = [error for draft in drafts for error in errors_in(draft.problems)]
     if any(len(drafts) > 1 or error.code == NAME_MISMATCH for error in errors):
         reject([(draft, draft.problems) for draft in drafts], as_json=as_json)
+    names = Counter(draft.checked.spec.key for draft in drafts if draft.checked.spec)
+    if twins := [name for name, count in names.items() if count > 1]:
+        raise CliqError(f"Several of these agents are named {quote(twins[0])}.", "Rename them.")
     hub = current_hub()
     remote = Remote(hub, hub.org(org_slug))
     agents = []

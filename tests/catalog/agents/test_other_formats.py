@@ -6,6 +6,7 @@ from catalog.core.documents import to_yaml
 from hub.audit.models import AuditEvent
 from tests.support.formats import CENDRIIX, blueprint, case, clear_ideas
 from tests.support.manifests import manifest, register
+from tools import demo_formats
 
 AGENTS = {
     "clio": {"files": blueprint("guest", mcp_servers={"wiki": "wiki ${WIKI_TOKEN}"})},
@@ -156,6 +157,16 @@ def test_the_register_form_recognises_the_format(cast):
         REGISTER, {"manifest": nameless, "config": case("literal-secret.config.yaml")}
     ).text
     assert "Runtime config line" in faulty
+
+
+def test_the_demo_shows_an_agent_of_each_format(cast):
+    demo_formats.fill(cast.owner.api)
+
+    own = [row for row in cast.member.api.data("agents/get") if not row["is_system"]]
+    listed = cast.member.browser.get("/orgs/acme/agents/?origin=custom").text
+    assert sorted(row["format"] for row in own) == sorted(AGENTS)
+    assert all(f"/agents/{row['name']}/" in listed for row in own)
+    assert [run["state"] for run in cast.member.api.data("runs/get")["items"]] == ["completed"]
 
 
 def test_the_page_says_which_built_ins_the_daemon_does_not_run(cast):

@@ -155,6 +155,15 @@ def test_what_cannot_be_stored_is_a_problem_even_where_it_is_echoed(cast):
     assert [problem["code"] for problem in reply["problems"]] == ["invalid_character"]
 
 
+def test_a_skill_only_warns_of_what_cannot_be_stored_and_is_still_found(cast):
+    skill = {"skills/a/SKILL.md": '---\nname: "ti\\0dy"\n---\n'}
+
+    reply = call(cast.operator, "install", 201, files=blueprint(more=skill))
+
+    assert [problem["severity"] for problem in reply["problems"]] == ["warning"]
+    assert len(cast.member.api.data("agents/get", query="tidy")) == 1
+
+
 def test_the_page_draws_a_broken_expert_as_disabled_with_its_diagnostic(cast):
     files = blueprint(more={"experts/aide.md": page("<b>Help</b>", id="aide", parent="bos")})
     packed = {path: base64.b64encode(text.encode()).decode() for path, text in files.items()}

@@ -13,6 +13,7 @@ from catalog.core.wording import listing, quote, suggest
 
 KINDS = ("predict", "chain_of_thought", "react")
 _VARIANTS = ("best_of_n", "refine")
+_JUDGES = ("lm", "user")
 _ID = re.compile(r"[A-Za-z0-9_.-]+")
 _REFERENCE = re.compile(r"[A-Za-z0-9_.:/-]+")
 _SPELLINGS = {  # of the texts that a blueprint's `defaults` can fill in
@@ -74,7 +75,7 @@ def read_expert(page: Page, defaults: Node) -> Expert:
     expert = Expert(
         page,
         id=name,
-        title=text_of(meta, "title") or name,
+        title=text_of(meta.lenient, "title") or name,
         description=text_of(meta.lenient, "description"),
         parent=text_of(meta, "parent_id", "parent"),
         tier=_read_tier(meta["tier"]),
@@ -159,5 +160,6 @@ def _check_variant(module: Node) -> None:
         return
     integer(1)(module["n"].require("Add the number of tries."))
     module["threshold"].number()
+    module["judge"].choice(_JUDGES)
     instructions = mapping_of(module["reward"]).first_of("instructions", "desc")
     instructions.require("Say in `reward.instructions` how a try is scored.").filled_text()

@@ -114,7 +114,7 @@ def folders_at(root: Path) -> list[Folder]:
         return path.read_bytes() if path.is_file() and not path.is_symlink() else None
 
     sizes = {name: path.lstat().st_size for name, path in paths.items()}
-    return collect(sizes, lambda names: {name: read(paths[name]) for name in names})
+    return collect(sizes, lambda names: {name: read(root / name) for name in names})
 
 
 def collect(

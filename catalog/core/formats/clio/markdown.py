@@ -36,7 +36,7 @@ class Page:
         document.source = source
         root = document.root
         if text is None:
-            message = "This is a link, or not UTF-8 text."
+            message = "This file is a link, holds a NUL, or is not UTF-8 text."
             root.report("unreadable_file", message, "Put the file itself here, saved as UTF-8.")
         elif opening and not closing:
             root.report(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
 
-from catalog.core.documents import Document
+from catalog.core.documents import UNSTORABLE, Document
 from catalog.core.formats.clio.experts import Expert
 from catalog.core.formats.clio.markdown import Page
 from catalog.core.wording import nearest, quote
@@ -37,7 +37,7 @@ def read_skill(page: Page) -> Skill:
 def _field(page: Page, key: str) -> str:
     """From the frontmatter, which is read line by line if it is not YAML."""
     if page.document.readable:
-        return (page.meta[key].as_typed() or "").strip()
+        return UNSTORABLE.sub("", page.meta[key].as_typed() or "").strip()
     found = re.search(rf"^{key}:(.*)", page.document.source or "", re.M)
     return found[1].strip().strip("\"'") if found else ""
 
