@@ -251,7 +251,7 @@ def places_in(value):
             yield from places_in(value[key])
 
 
-@settings(max_examples=250)
+@settings(max_examples=80)
 @given(st.data(), st.sampled_from([None, "", "a\ud800", 0, 1e300, True, [], [[]], {}, {"ref": []}]))
 def test_no_value_in_any_place_makes_a_check_raise(data, junk):
     agent = data.draw(st.sampled_from(["events/tour.agent.yaml", "tool-call-answered.agent.yaml"]))

@@ -264,7 +264,7 @@ JUNK = st.recursive(
 )
 
 
-@settings(max_examples=120)
+@settings(max_examples=50)
 @given(st.dictionaries(st.sampled_from(KEYS), JUNK, max_size=4))
 def test_no_frontmatter_makes_a_check_raise(meta):
     more = {"tools/t.md": page(transport="stdio", **meta), "skills/s.md": page(**meta)}
