@@ -1,6 +1,6 @@
 """Walking a list page by page, without repeats or gaps while rows come and go."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from operator import attrgetter
@@ -30,24 +30,37 @@ class Page(Generic[M]):
         return self.rows.count()
 
 
+class Walk:
+    """An order of a table, by columns that are unique together, and cursors into it."""
+
+    def __init__(self, model: type[Model], *order: str) -> None:
+        self.order = order
+        self._salt = f"cursor:{model._meta.label}:{list(order)}"
+
+    def cursor_at(self, values: Iterable[object]) -> str:
+        return signing.Signer(salt=self._salt).sign_object([str(value) for value in values])
+
+    def position(self, cursor: str | None) -> tuple[str, ...]:
+        try:
+            return tuple(signing.Signer(salt=self._salt).unsign_object(cursor)) if cursor else ()
+        except signing.BadSignature:
+            raise RefusalError("That cursor did not come from this list.") from None
+
+    def after(self, position: Sequence[Any]) -> Q:
+        return _after(self.order, position) if position else Q()
+
+
 def paginate(
     rows: QuerySet[M], *, limit: int = DEFAULT_LIMIT, offset: int = 0, cursor: str | None = None
 ) -> Page[M]:
     """One page of `rows`, which must be ordered by columns that are unique together."""
-    order = [str(column) for column in rows.query.order_by]
-    signer = signing.Signer(salt=f"cursor:{rows.model._meta.label}:{order}")
-    rest = rows
-    if cursor:
-        try:
-            rest, offset = rows.filter(_after(order, signer.unsign_object(cursor))), 0
-        except signing.BadSignature:
-            raise RefusalError("That cursor did not come from this list.") from None
-    items = list(rest[offset : offset + limit + 1])
+    walk = Walk(rows.model, *map(str, rows.query.order_by))
+    offset = 0 if cursor else offset
+    items = list(rows.filter(walk.after(walk.position(cursor)))[offset : offset + limit + 1])
     next_cursor = None
     if len(items) > limit:
-        last = items[limit - 1]
-        values = (attrgetter(column.lstrip("-").replace("__", "."))(last) for column in order)
-        next_cursor = signer.sign_object([str(value) for value in values])
+        paths = (column.lstrip("-").replace("__", ".") for column in walk.order)
+        next_cursor = walk.cursor_at(attrgetter(path)(items[limit - 1]) for path in paths)
     return Page(items[:limit], next_cursor, limit, offset, rows)
 
 
