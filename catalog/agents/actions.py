@@ -118,7 +118,7 @@ def store_version(
 ) -> tuple[AgentVersion, Outcome]:
     """Call it in a transaction: the lock on the agent's row orders concurrent writers."""
     agent, is_new = Agent.objects.select_for_update().get_or_create(
-        org=org, key=spec.key, defaults={"name": spec.name}
+        org=org, key=spec.key, defaults={"name": spec.name, "is_builtin": org is None}
     )
     if agent.name != spec.name:
         raise ConflictError(

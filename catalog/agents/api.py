@@ -11,12 +11,12 @@ from catalog.agents.serializers import describe
 from catalog.core.diff import compare
 from catalog.core.formats import COMPANIONS, CheckedManifest, Submission, Text, cendriix
 from catalog.teams.impact import broken_by_agent
-from catalog.teams.queries import users_of
+from catalog.teams.queries import fetch_users_of
 from hub.access.permissions import Permission
-from hub.api.endpoints import Call, Result, endpoint
+from hub.api.endpoints import Call, Result, endpoint, query_of
 from hub.api.serializers import OrgBody
 from hub.common.errors import InvalidError, NotFoundError
-from hub.common.paging import paginate
+from hub.common.paging import DEFAULT_LIMIT
 from hub.orgs.models import Org
 
 
@@ -38,9 +38,7 @@ def register_cendriix(call: Call) -> Result:
 
     It answers as `agents/register` does. `org_id` may be in the query instead.
     """
-    in_query = OrgBody(data=call.request.query_params.dict())
-    in_query.is_valid(raise_exception=True)
-    org_id = call.body.get("org_id") or in_query.validated_data.get("org_id")
+    org_id = call.body.get("org_id") or query_of(call.request, OrgBody).get("org_id")
     access = call.actor.enter(Permission.REGISTER_AGENTS, org_id=org_id)
     definition = call.pick("id", "description", "runtime", "entry", "version")
     checked = actions.check_agent(Submission(definition), cendriix.FORMAT.name)
@@ -66,18 +64,11 @@ def get(call: Call) -> Result:
 
     All rows, unless `limit` or `cursor` is sent.
     """
-    versions = queries.versions_of(
-        call.enter(Permission.READ).org,
-        **call.pick("query", "names", "agent_type", "format", "latest_only"),
-    )
-    with_manifest = call.body["include_manifest"]
-    if not with_manifest:
-        versions = versions.defer("manifest_json")
-    page = paginate(versions, **call.paging) if call.paging else None
-    return Result(
-        [describe(row, with_manifest=with_manifest) for row in (page.items if page else versions)],
-        beside={"next_cursor": page and page.next_cursor},
-    )
+    org = call.enter(Permission.READ).org
+    filters = call.pick("query", "names", "agent_type", "format", "latest_only", "include_manifest")
+    paging = {"limit": DEFAULT_LIMIT, **call.paging} if call.paging else {}
+    rows, next_cursor = queries.list_versions(org, **filters, **paging)
+    return Result(rows, beside={"next_cursor": next_cursor})
 
 
 @endpoint(serializers.AgentRef, serializers.AgentDetails())
@@ -88,8 +79,10 @@ def get_details(call: Call) -> dict[str, Any]:
     return {
         **describe(version),
         "origin": version.origin,
-        "versions": queries.history_of(version.agent),
-        "used_by": dict.fromkeys(need.version for need in users_of(org, version.agent.key)),
+        "versions": queries.version_summaries(version.agent_id),
+        "used_by": dict.fromkeys(
+            need.version for need in fetch_users_of(org.id, version.agent.key)
+        ),
     }
 
 

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 from django.db.models import Case, Count, Q, When
 
 from catalog.agents.models import Agent
-from catalog.agents.queries import agents_of, matching
+from catalog.agents.queries import agents_of, matching, words_of
 from catalog.core.formats import FORMATS
 from catalog.core.spec import AGENT_TYPES
 from catalog.settings.queries import needing_setup
-from catalog.teams.queries import current_needs, team_counts
+from catalog.teams.queries import team_counts
 from hub.common.paging import Page, paginate
 from hub.orgs.models import Org, Realm
 
 
 @dataclass(frozen=True)
 class Option:
-    value: str
+    value: str  # in the URL
     label: str
-    condition: Q
+    means: str | bool  # in its facet's column
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ class Facet:
 
     parameter: str
     title: str
+    column: str
     options: tuple[Option, ...]
 
     def chosen(self, filters: Mapping[str, str]) -> Option | None:
@@ -54,63 +55,65 @@ class Directory:
         return [(agent, self.team_counts.get(agent.key, 0)) for agent in self.page.items]
 
 
+FACETS = (
+    Facet("setup", "Setup", "needs_setup", (Option("needed", "Needs setup", True),)),
+    Facet("use", "Teams", "in_use", (Option("used", "In use", True),)),
+    Facet(
+        "origin",
+        "Origin",
+        "is_builtin",
+        (Option("custom", "Custom", False), Option("builtin", "Built-in", True)),
+    ),
+    Facet("type", "Type", "agent_type", tuple(Option(t, t, t) for t in AGENT_TYPES)),
+    Facet(
+        "format",
+        "Format",
+        "format",
+        tuple(Option(f.name, f.label, f.name) for f in FORMATS.values()),
+    ),
+)
+
+
 def browse(org: Org, realm: Realm, filters: Mapping[str, str]) -> Directory:
     """Whether an agent needs setup is judged in `realm`."""
-    needs_setup = needing_setup(org, realm)
-    in_use = Q(key__in=current_needs(org).values("name"))
-    facets = _facets(needs_setup, in_use)
-    found = agents_of(org).filter(matching(filters.get("q", "")))
-    chosen = {f.parameter: option.condition for f in facets if (option := f.chosen(filters))}
-
-    def narrowed(*, but: str = "") -> Q:
-        return Q(*(condition for parameter, condition in chosen.items() if parameter != but))
-
-    # An option's count is what choosing it would show, so it leaves its own facet's choice out.
-    counts = found.aggregate(
-        total=Count("id", filter=narrowed() or None),
-        **{
-            f"{facet.parameter}_{option.value}": Count(
-                "id", filter=option.condition & narrowed(but=facet.parameter)
-            )
-            for facet in facets
-            for option in facet.options
-        },
+    teams = team_counts(org)
+    agents = agents_of(org).annotate(
+        needs_setup=_whether(needing_setup(org, realm)), in_use=_whether(Q(key__in=teams))
     )
-    own_first = Case(When(org=None, then=1), default=0)
-    rows = found.filter(narrowed()).annotate(shelf=own_first).order_by("shelf", "key")
-    rows = rows.annotate(needs_setup=Case(When(needs_setup, then=True), default=False))
-    rows = rows.select_related("latest").defer("latest__manifest_json")
-    page: Page[Agent] = paginate(
-        rows.defer("search_text", "latest__search_text"), cursor=filters.get("cursor")
+    found = agents.filter(matching(words_of(filters.get("q", ""))))
+    chosen = {facet.column: option.means for facet in FACETS if (option := facet.chosen(filters))}
+    kinds = list(
+        found.order_by().values(*(facet.column for facet in FACETS)).annotate(count=Count("*"))
+    )
+
+    def count(wanted: Mapping[str, object]) -> int:
+        return sum(kind["count"] for kind in kinds if wanted.items() <= kind.items())
+
+    def choices(facet: Facet) -> list[Choice]:
+        """An option's count is what choosing it would show."""
+        return [
+            Choice(o, count({**chosen, facet.column: o.means}), o is facet.chosen(filters))
+            for o in facet.options
+        ]
+
+    rows = found.filter(**chosen).order_by("is_builtin", "key").select_related("latest")
+    rows = rows.only(
+        "name",
+        "key",
+        "is_builtin",
+        "agent_type",
+        "format",
+        "latest__version",
+        "latest__description",
     )
     return Directory(
-        page,
-        counts["total"],
-        [
-            (
-                facet,
-                [
-                    Choice(o, counts[f"{facet.parameter}_{o.value}"], o is facet.chosen(filters))
-                    for o in facet.options
-                ],
-            )
-            for facet in facets
-        ],
-        team_counts(org, [agent.key for agent in page.items]),
-        list(agents_of(org).filter(in_use, needs_setup).values_list("name", flat=True)),
+        paginate(rows, cursor=filters.get("cursor")),
+        count(chosen),
+        [(facet, choices(facet)) for facet in FACETS],
+        teams,
+        list(agents.filter(key__in=teams, needs_setup=True).values_list("name", flat=True)),
     )
 
 
-def _facets(needs_setup: Q, in_use: Q) -> list[Facet]:
-    origins = (Option("custom", "Custom", ~Q(org=None)), Option("builtin", "Built-in", Q(org=None)))
-    return [
-        Facet("setup", "Setup", (Option("needed", "Needs setup", needs_setup),)),
-        Facet("use", "Teams", (Option("used", "In use", in_use),)),
-        Facet("origin", "Origin", origins),
-        Facet("type", "Type", tuple(Option(t, t, Q(agent_type=t)) for t in AGENT_TYPES)),
-        Facet(
-            "format",
-            "Format",
-            tuple(Option(f.name, f.label, Q(format=f.name)) for f in FORMATS.values()),
-        ),
-    ]
+def _whether(condition: Q) -> Case:
+    return Case(When(condition, then=True), default=False)

@@ -39,6 +39,7 @@ class Agent(Listed):
     org = models.ForeignKey(Org, models.CASCADE, null=True, related_name="agents", db_index=False)
     name = models.CharField(max_length=128)
     key = BytewiseField(max_length=128)  # the name in lower case
+    is_builtin = models.BooleanField(default=False)  # a column, so that an index sorts by it
     latest = models.ForeignKey("AgentVersion", models.SET_NULL, null=True, related_name="+")
 
     class Meta:
@@ -47,15 +48,19 @@ class Agent(Listed):
             models.UniqueConstraint(
                 fields=["key"], condition=models.Q(org=None), name="builtin_agent_name_unique"
             ),
+            models.CheckConstraint(
+                condition=models.Q(is_builtin=True, org=None)
+                | models.Q(is_builtin=False, org__isnull=False),
+                name="builtin_agent_has_no_org",
+            ),
         ]
-        indexes = [models.Index(fields=["org", "key"], name="agents_of_org")]
+        indexes = [
+            models.Index(fields=["org", "key"], name="agents_of_org"),
+            models.Index(fields=["is_builtin", "key"], name="own_agents_first"),
+        ]
 
     def __str__(self) -> str:
         return self.name
-
-    @property
-    def is_builtin(self) -> bool:
-        return self.org_id is None
 
 
 class AgentVersion(Listed):

@@ -42,7 +42,7 @@ def render_tab(
         "history": list(queries.history_of(version.agent)),
         "shadows": queries.shadows_builtin(version.agent),
         "is_entry_only": version.agent.is_builtin and version.agent.key not in RUNNABLE_BUILTINS,
-        "team_count": sum(team_counts(request.access.org, [version.agent.key]).values()),
+        "team_count": team_counts(request.access.org).get(version.agent.key, 0),
         "pin": "" if version.is_latest else "?" + urlencode({"version": version.version}),
     }
     return render(request, template, {**frame, **context})

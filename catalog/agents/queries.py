@@ -1,6 +1,7 @@
 """Reading the agents that an org can use: its own, and the built-ins that those do not shadow."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from typing import Any
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
@@ -10,46 +11,53 @@ from catalog.core.builtins import builtin_manifests
 from catalog.core.phases.operations import Operation, operations_of
 from catalog.core.wording import quote, suggest
 from hub.common.errors import NotFoundError
+from hub.common.paging import Walk
+from hub.common.prepared import prepared
 from hub.orgs.models import Org
+
+_BY_NAME = Walk(AgentVersion, "agent__key", "-rank")
 
 
 def agents_of(org: Org) -> QuerySet[Agent]:
-    return Agent.objects.filter(_visible_to(org)).order_by("key")
+    return Agent.objects.filter(_visible_to(org.id)).order_by("key")
 
 
-def versions_of(
+def latest_versions(org: Org) -> QuerySet[AgentVersion]:
+    """By name."""
+    latest = AgentVersion.objects.filter(_visible_to(org.id, "agent__"), agent__latest=F("id"))
+    return latest.select_related("agent").order_by("agent__key")
+
+
+def list_versions(
     org: Org,
     *,
     query: str = "",
     names: Collection[str] = (),
-    agent_type: str = "",
-    format: str = "",
-    latest_only: bool = False,
-) -> QuerySet[AgentVersion]:
-    """By name, and then from the latest version down."""
-    versions = AgentVersion.objects.filter(_visible_to(org, "agent__"), matching(query))
-    if names:
-        versions = versions.filter(agent__key__in=[name.lower() for name in names])
-    if agent_type:
-        versions = versions.filter(agent_type=agent_type)
-    if format:
-        versions = versions.filter(format=format)
-    if latest_only:
-        versions = versions.filter(agent__latest=F("id"))
-    slim = versions.select_related("agent").defer("origin", "search_text", "agent__search_text")
-    return slim.order_by("agent__key", "-rank")
+    limit: int | None = None,
+    cursor: str | None = None,
+    **options: Any,
+) -> tuple[list[dict[str, Any]], str | None]:
+    """Rows for a reply, by name and then from the latest version down; and the next cursor."""
+    keys = tuple(name.lower() for name in names)
+    rows = _versions(org.id, words_of(query), keys, _BY_NAME.position(cursor), limit, **options)
+    if limit is None or len(rows) <= limit:
+        return rows, None
+    return rows[:limit], _BY_NAME.cursor_at(rows[limit - 1][name] for name in ("key", "rank"))
 
 
-def matching(query: str) -> Q:
+def words_of(query: str) -> tuple[str, ...]:
+    return tuple(query.casefold().split()[:20])
+
+
+def matching(words: Iterable[str]) -> Q:
     """Every word is somewhere in the name, the description, or the names of actions and parts."""
-    return Q(*(Q(search_text__contains=word) for word in query.casefold().split()[:20]))
+    return Q(*(Q(search_text__contains=word) for word in words))
 
 
 def find_version(org: Org, name: str, version: str | None = None) -> AgentVersion | None:
     """That version of an agent, or its latest."""
-    agents = Agent.objects.filter(Q(org=org) | Q(org=None), key=name.lower())
     # Of an org's agent and the built-in that it shadows, the org's wins.
-    agent = min(agents.select_related("latest"), key=lambda a: a.is_builtin, default=None)
+    agent = min(_agents_called(org.id, name.lower()), key=lambda a: a.is_builtin, default=None)
     if agent is None or agent.latest is None:
         return None
     if version in (None, "", agent.latest.version):
@@ -90,11 +98,54 @@ def history_of(agent: Agent) -> QuerySet[AgentVersion]:
     return agent.versions.defer("manifest_json", "search_text").order_by("-rank")
 
 
+@prepared
+def version_summaries(agent_id: UUID) -> QuerySet[AgentVersion, Any]:
+    """The same, as rows for a reply."""
+    versions = AgentVersion.objects.filter(agent=agent_id).order_by("-rank")
+    return versions.values("id", "version", "created_at", "updated_at")
+
+
 def shadows_builtin(agent: Agent) -> bool:
     return not agent.is_builtin and agent.key in builtin_manifests()
 
 
-def _visible_to(org: Org, prefix: str = "") -> Q:
-    shadowed = Agent.objects.filter(org=org, key__in=list(builtin_manifests())).values("key")
+@prepared
+def _agents_called(org_id: UUID, key: str) -> QuerySet[Agent]:
+    return Agent.objects.filter(Q(org=org_id) | Q(org=None), key=key).select_related("latest")
+
+
+@prepared
+def _versions(
+    org_id: UUID,
+    words: tuple[str, ...],
+    keys: tuple[str, ...],
+    position: tuple[str, ...],
+    limit: int | None,
+    *,
+    latest_only: bool = False,
+    include_manifest: bool = True,
+    **equal: str,
+) -> QuerySet[AgentVersion, Any]:
+    versions = AgentVersion.objects.filter(
+        _visible_to(org_id, "agent__"),
+        matching(words),
+        _BY_NAME.after(position),
+        Q(agent__key__in=keys) if keys else Q(),
+        Q(agent__latest=F("id")) if latest_only else Q(),
+        **{column: value for column, value in equal.items() if value},
+    )
+    rows: QuerySet[AgentVersion, Any] = versions.order_by(*_BY_NAME.order).values(
+        *("id", "version", "created_at", "updated_at"),
+        *("rank", "description", "agent_type", "format"),
+        key=F("agent__key"),
+        name=F("agent__name"),
+        is_system=F("agent__is_builtin"),
+        **({"manifest": F("manifest_json")} if include_manifest else {}),
+    )
+    return rows[: limit + 1] if limit else rows
+
+
+def _visible_to(org_id: UUID, prefix: str = "") -> Q:
+    shadowed = Agent.objects.filter(org=org_id, key__in=list(builtin_manifests())).values("key")
     builtin = Q(**{f"{prefix}org": None}) & ~Q(**{f"{prefix}key__in": shadowed})
-    return Q(**{f"{prefix}org": org}) | builtin
+    return Q(**{f"{prefix}org": org_id}) | builtin

@@ -118,7 +118,7 @@ class AgentReply(Reply):
     manifest = StoredJson(required=False)
 
 
-def describe(version: AgentVersion, *, with_manifest: bool = True) -> dict[str, Any]:
+def describe(version: AgentVersion) -> dict[str, Any]:
     """The fields of an `AgentReply`."""
     return {
         "id": version.id,
@@ -130,7 +130,7 @@ def describe(version: AgentVersion, *, with_manifest: bool = True) -> dict[str, 
         "is_system": version.agent.is_builtin,
         "created_at": version.created_at,
         "updated_at": version.updated_at,
-        **({"manifest": version.manifest_json} if with_manifest else {}),
+        "manifest": version.manifest_json,
     }
 
 

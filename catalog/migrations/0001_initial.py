@@ -34,6 +34,7 @@ class Migration(migrations.Migration):
                 ("needs_settings", models.BooleanField(default=False)),
                 ("name", models.CharField(max_length=128)),
                 ("key", hub.common.models.BytewiseField(max_length=128)),
+                ("is_builtin", models.BooleanField(default=False)),
                 (
                     "org",
                     models.ForeignKey(
@@ -238,6 +239,10 @@ class Migration(migrations.Migration):
             model_name="agent",
             index=models.Index(fields=["org", "key"], name="agents_of_org"),
         ),
+        migrations.AddIndex(
+            model_name="agent",
+            index=models.Index(fields=["is_builtin", "key"], name="own_agents_first"),
+        ),
         migrations.AddConstraint(
             model_name="agent",
             constraint=models.UniqueConstraint(fields=("key", "org"), name="agent_name_unique"),
@@ -246,6 +251,17 @@ class Migration(migrations.Migration):
             model_name="agent",
             constraint=models.UniqueConstraint(
                 condition=models.Q(("org", None)), fields=("key",), name="builtin_agent_name_unique"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="agent",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(("is_builtin", True), ("org", None)),
+                    models.Q(("is_builtin", False), ("org__isnull", False)),
+                    _connector="OR",
+                ),
+                name="builtin_agent_has_no_org",
             ),
         ),
         migrations.AddIndex(

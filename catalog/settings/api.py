@@ -6,7 +6,7 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.fields import BooleanField
 
 from catalog.agents.api import require_version
-from catalog.agents.queries import versions_of
+from catalog.agents.queries import latest_versions
 from catalog.settings import actions, queries, serializers
 from catalog.settings.actions import Level
 from catalog.settings.models import SettingValue
@@ -29,7 +29,7 @@ def get_settings(call: Call) -> dict[str, Any] | list[dict[str, Any]]:
         return _settings(_level(call, Permission.READ))
     org = call.enter(Permission.READ).org
     realm, stored = _realm(call, org), queries.StoredValues(org)
-    latest = versions_of(org, latest_only=True)
+    latest = latest_versions(org)
     return [describe(version, stored.resolve(version.spec, realm), realm) for version in latest]
 
 

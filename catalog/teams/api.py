@@ -178,7 +178,7 @@ def schema(request: Request, slug: str) -> Response:
 
 
 def _schema_of(org: Org) -> Schema:
-    return team_schema([each.spec for each in agent_queries.versions_of(org, latest_only=True)])
+    return team_schema([each.spec for each in agent_queries.latest_versions(org)])
 
 
 def _draft(call: Call) -> Source:

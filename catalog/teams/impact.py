@@ -18,7 +18,7 @@ from catalog.core.wording import listing
 from catalog.findings import Finding, findings
 from catalog.teams.lookups import lookup_for
 from catalog.teams.models import Need, TeamVersion
-from catalog.teams.queries import versions_of
+from catalog.teams.queries import any_need, versions_of
 from hub.common.errors import ConflictError
 from hub.orgs.models import Org
 
@@ -42,6 +42,8 @@ class Break:
 
 def broken_by_agent(org: Org, spec: AgentSpec) -> list[Break]:
     """If this version were registered."""
+    if not any_need(org.id, spec.key):  # as for every new agent
+        return []
     latest = find_version(org, spec.name)
     shadows = latest is not None and latest.agent.is_builtin
     is_latest = latest is None or shadows or rank(spec.version) >= latest.rank

@@ -57,7 +57,7 @@ def overview(request: OrgRequest, name: str) -> HttpResponse:
         findings=findings(checked.obstacles, checked.texts),
         drawing=drawing_of(checked, links),
         readme=render_readme(version.source.bundle.readme),
-        used_by=queries.users_of(org, str(version.team))[:50],
+        used_by=queries.users_of(org.id, str(version.team))[:50],
     )
 
 
@@ -108,7 +108,7 @@ def download(request: OrgRequest, name: str) -> HttpResponse:
 @org_page(Permission.READ)
 def agent_users(request: OrgRequest, name: str) -> HttpResponse:
     version = agent_pages.shown_version(request, name)
-    needs = queries.users_of(request.access.org, version.agent.key)
+    needs = queries.users_of(request.access.org.id, version.agent.key)
     page = paginate(needs, cursor=request.GET.get("cursor"))
     return agent_pages.render_tab(request, "agents/used_by.html", version, page=page)
 

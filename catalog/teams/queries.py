@@ -1,6 +1,5 @@
 """Reading the teams that an org can use: its own, and the built-in ones."""
 
-from collections.abc import Collection
 from uuid import UUID
 
 from django.db.models import Count, F, Q, QuerySet
@@ -10,6 +9,7 @@ from catalog.core.teams import TeamRef
 from catalog.core.wording import quote
 from catalog.teams.models import Need, Team, TeamVersion
 from hub.common.errors import NotFoundError
+from hub.common.prepared import prepared
 from hub.orgs.models import Org
 
 TAG_MARK = "\n\x1f"  # stands before each tag in `search_text`
@@ -71,21 +71,31 @@ def history_of(team: Team) -> QuerySet[TeamVersion]:
     return versions.defer("files_json", "search_text").order_by("-rank")
 
 
-def current_needs(org: Org) -> QuerySet[Need]:
+def current_needs(org: Org | UUID) -> QuerySet[Need]:
     """What the latest versions of the org's own teams name."""
     return Need.objects.filter(org=org, version__team__latest=F("version"))
 
 
-def users_of(org: Org, name: str) -> QuerySet[Need]:
+def users_of(org_id: UUID, name: str) -> QuerySet[Need]:
     """Which of those name this agent (by its key) or team, by team."""
-    needs = current_needs(org).filter(name=name).select_related("version__team__org")
+    needs = current_needs(org_id).filter(name=name).select_related("version__team__org")
     slim = needs.defer("version__files_json", "version__search_text")
     return slim.order_by("version__team__name", "id")
 
 
-def team_counts(org: Org, keys: Collection[str]) -> dict[str, int]:
-    """How many of those name each of these agents."""
-    needs = current_needs(org).filter(name__in=keys).values_list("name")
+fetch_users_of = prepared(users_of)
+
+
+@prepared
+def any_need(org_id: UUID, name: str) -> QuerySet[Need, int]:
+    """Empty unless some version of some team, built-in ones included, names this."""
+    needs = Need.objects.filter(Q(org=org_id) | Q(org=None), name=name)
+    return needs.values_list("id", flat=True)[:1]
+
+
+def team_counts(org: Org) -> dict[str, int]:
+    """How many of those name each agent or team."""
+    needs = current_needs(org).values_list("name")
     return dict(needs.annotate(Count("version", distinct=True)))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, Self, cast
 from uuid import UUID
 
@@ -36,9 +36,13 @@ def actor_of(request: Request) -> Actor:
 
 def query_of(request: Request, shape: type[Body], **overrides: str) -> dict[str, Any]:
     """The checked query string."""
-    serializer = shape(data={**request.query_params.dict(), **overrides})
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
+    return dict(_reader(shape).run_validation({**request.query_params.dict(), **overrides}))
+
+
+@cache
+def _reader(shape: type[Body]) -> Body:
+    """One instance serves every request, since making one copies all of its fields."""
+    return shape()
 
 
 @dataclass(frozen=True)
@@ -51,9 +55,8 @@ class Call:
 
     @classmethod
     def of(cls, request: Request, body: type[Body] | None) -> Self:
-        serializer = (body or Body)(data=request.data if body else {})
-        serializer.is_valid(raise_exception=True)
-        return cls(request, serializer.validated_data, serializer.fields)
+        reader = _reader(body or Body)
+        return cls(request, reader.run_validation(request.data if body else {}), reader.fields)
 
     @property
     def actor(self) -> Actor:

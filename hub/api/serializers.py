@@ -1,7 +1,8 @@
 """The parts that request bodies and replies are made of."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import orjson
@@ -64,6 +65,25 @@ class OwnedId(serializers.UUIDField):
 
 class Reply(serializers.Serializer[Any]):
     """The data of a reply."""
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        """A plain dictionary needs none of the searching that DRF does for each attribute."""
+        if type(instance) is not dict or self._writers is None:
+            return super().to_representation(instance)
+        return {
+            name: None if (value := instance.get(name)) is None else write(value)
+            for name, write, is_always_there in self._writers
+            if is_always_there or name in instance
+        }
+
+    @cached_property
+    def _writers(self) -> list[tuple[str, Callable[[Any], Any], bool]] | None:
+        if any(field.source != name for name, field in self.fields.items()):
+            return None
+        return [
+            (name, f.to_representation, f.required or f.allow_null)
+            for name, f in self.fields.items()
+        ]
 
 
 @extend_schema_field({"type": "integer", "description": "Milliseconds since the epoch."})

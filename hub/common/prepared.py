@@ -6,6 +6,7 @@ Use it only where a profile asks for it. It leans on how Django's iterables use 
 from collections.abc import Callable, Hashable, Iterator
 from copy import copy
 from functools import lru_cache, wraps
+from itertools import count
 from types import SimpleNamespace
 from typing import Any, ParamSpec, TypeVar
 from uuid import UUID
@@ -28,9 +29,9 @@ def prepared(build: Callable[P, QuerySet[Any, T]]) -> Callable[P, list[T]]:
 
     @lru_cache(128)
     def statement(shape: tuple[Any, ...], names: tuple[str, ...]) -> _Statement:
-        arguments, first_named = _with_slots(shape, iter(range(10**6))), len(shape) - len(names)
+        arguments, first_named = _with_slots(shape, count()), len(shape) - len(names)
         named = dict(zip(names, arguments[first_named:], strict=True))
-        return _Statement(build(*arguments[:first_named], **named))  # type: ignore[call-arg]
+        return _Statement(build(*arguments[:first_named], **named))
 
     @wraps(build)
     def fetch(*args: P.args, **kwargs: P.kwargs) -> list[T]:
@@ -48,8 +49,8 @@ class _Slot(Expression):
         super().__init__(_FIELDS[kind])
         self.place = place
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
-        return "%s", [self]
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
+        return "%s", (self,)
 
 
 class _Statement:
@@ -69,7 +70,11 @@ class _Statement:
         ]
         compiler.as_sql = lambda: (self._sql, parameters)
         query.get_compiler = lambda using: compiler
-        return list(queryset._iterable_class(SimpleNamespace(**{**vars(queryset), "query": query, "db": queryset.db})))
+        return list(
+            queryset._iterable_class(
+                SimpleNamespace(**{**vars(queryset), "query": query, "db": queryset.db})
+            )
+        )
 
 
 def _shape_of(argument: Any, values: list[Any]) -> Any:

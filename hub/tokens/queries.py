@@ -9,14 +9,14 @@ from hub.access.actors import Actor
 from hub.access.permissions import Permission
 from hub.common.credentials import digest_of
 from hub.common.errors import NotFoundError
+from hub.common.prepared import prepared
 from hub.orgs.models import Org
 from hub.tokens.models import Token
 
 
 def find_live_token(secret: str) -> Token | None:
-    try:
-        token = Token.objects.select_related("user").get(digest=digest_of(secret))
-    except Token.DoesNotExist:
+    token = next(iter(_tokens_with(digest_of(secret))), None)
+    if token is None:
         return None
     is_over = token.revoked_at or token.is_expired or (token.user and not token.user.is_active)
     return None if is_over else token
@@ -49,3 +49,8 @@ def get_token(actor: Actor, token_id: UUID) -> Token:
     if token is None:
         raise NotFoundError("There is no such token, or it is not yours to manage.")
     return token
+
+
+@prepared
+def _tokens_with(digest: str) -> QuerySet[Token]:
+    return Token.objects.filter(digest=digest).select_related("user")

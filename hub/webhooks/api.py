@@ -39,7 +39,7 @@ class KeyedReply(Reply):
     secret = serializers.CharField(help_text="The signing secret, shown only this once.")
 
 
-class AttemptReply(Reply):
+class DeliveryAttemptReply(Reply):
     created_at = EpochMillis()
     status = serializers.IntegerField(allow_null=True, help_text="The reply's, if one came.")
     error = serializers.CharField(help_text="Empty after a success.")
@@ -53,7 +53,7 @@ class DeliveryReply(Reply):
     event_type = serializers.ChoiceField(EventType.values)
     payload = StoredJson()
     state = serializers.ChoiceField(Delivery.State.values)
-    attempts = AttemptReply(many=True)
+    attempts = DeliveryAttemptReply(many=True)
     next_attempt_at = EpochMillis(source="due_at", allow_null=True)
     created_at = EpochMillis()
 

@@ -16,6 +16,7 @@ from catalog.core.teams import TEAM_FILE, Bundle, Source, Team
 from hub.access.actors import Actor
 from hub.audit import actions as audit
 from hub.audit.models import Deed
+from hub.common.bulk import insert_rows
 from hub.common.errors import InvalidError
 from runs.daemons.models import Daemon
 from runs.dispatch.handout import hand_out_soon
@@ -86,22 +87,27 @@ def add_log(
     """Add a chunk's lines, as far as the cap allows, and give the last one's number."""
     if run.log_is_cut or not chunk:
         return run.last_number
-    about = {
-        "phase": phase,
-        "attempt": report.attempt_of(run, phase) if phase else None,
-        "created_at": created_at or timezone.now(),
-    }
     lines = []
     for text in report.redactor.text(chunk).removesuffix("\n").split("\n"):
         run.log_bytes += max(len(text.encode()) + 1, _LEAST_LINE_COST)
         if run.log_bytes > settings.MAX_LOG_BYTES:
             limit = f"{settings.MAX_LOG_BYTES / 2**20:g} MB"
-            notice = f"The log is cut here: it reached the limit of {limit} for a run."
-            lines.append(LogLine(level="warn", message=notice, **about))
+            lines.append(
+                ("warn", f"The log is cut here: it reached the limit of {limit} for a run.")
+            )
             run.log_is_cut = True
             break
-        lines.append(LogLine(level=level, message=text.removesuffix("\r"), **about))
-    lifecycle.append(run, lines)
+        lines.append((level, text.removesuffix("\r")))
+    insert_rows(
+        LogLine,
+        ("number", "level", "message"),
+        ((number, *line) for number, line in enumerate(lines, run.last_number + 1)),
+        run=run.id,
+        phase=phase,
+        attempt=report.attempt_of(run, phase) if phase else None,
+        created_at=created_at or timezone.now(),
+    )
+    run.last_number += len(lines)
     return run.last_number
 
 

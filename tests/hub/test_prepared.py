@@ -37,5 +37,7 @@ def test_a_value_stays_text(cast, members, word):
 @pytest.mark.django_db(transaction=True)
 def test_threads_share_a_statement_but_not_its_values(cast, members):
     roles = ["owner", "admin", "operator", "member"]
-    found = at_once(*(lambda r=r: {members(cast.org.id, role=r)[0] for _ in range(30)} for r in roles))
+    found = at_once(
+        *(lambda r=r: {members(cast.org.id, role=r)[0] for _ in range(30)} for r in roles)
+    )
     assert found == [{role} for role in roles]

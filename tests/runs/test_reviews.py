@@ -151,5 +151,7 @@ def test_webhooks_hear_of_reviews_and_endings(cast, run):
     run.ask_for_review()
     run.complete()
 
-    found = cast.admin.api.data("webhooks/get_deliveries", webhook_id=hook["webhook"]["id"])["items"]
+    found = cast.admin.api.data("webhooks/get_deliveries", webhook_id=hook["webhook"]["id"])[
+        "items"
+    ]
     assert [delivery["event_type"] for delivery in found] == events
