@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from catalog.core.teams import Bundle
+from tools import demo_formats
 from tools.local_daemon import LocalDaemon
 from tools.local_hub import ROOT, LocalHub, Session
 
@@ -20,6 +21,9 @@ def fill(owner: Session) -> None:
         owner.data("agents/register", manifest=path.read_text("utf-8"))
     for path in sorted(EXAMPLES.glob("teams/*/team.yml")):
         owner.data("teams/publish", files=Bundle.from_path(path).files)
+    demo_formats.fill(owner)
+    owner.data("realms/create", slug="prod", name="Production")
+    owner.data("agents/enable_mcp_preset", name="claude-code", server="playwright")
 
 
 def daemon_for(hub: LocalHub, owner: Session, home: Path) -> LocalDaemon:
