@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from runs.artifacts import api as artifacts
 from runs.daemons import api as daemons
@@ -9,6 +9,7 @@ from runs.reviews import api as reviews
 from runs.waiting import api as waiting
 
 urlpatterns = [
+    path("orgs/<slug:org>/", include("runs.pages.urls")),
     path("v1/daemons/get", daemons.get),
     path("v1/daemons/remove", daemons.remove),
     path("v1/daemons/register", daemons.register),

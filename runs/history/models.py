@@ -5,6 +5,7 @@ from functools import cached_property
 
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
 from django.utils import timezone
 
 from catalog.core.teams import TEAM_FILE, Bundle, Plan, Source, Team
@@ -131,6 +132,9 @@ class Run(Row):
             models.Index(fields=["org", "team_id", "-created_at", "-id"], name="runs_of_team_id"),
             models.Index(fields=["state", "org", "-created_at", "-id"], name="runs_by_state"),
             models.Index(fields=["daemon", "state"], name="runs_of_daemon"),
+            models.Index(
+                fields=["daemon", "org", "-created_at", "-id"], name="runs_of_daemon_by_age"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -143,7 +147,7 @@ class Run(Row):
     @property
     def path(self) -> str:
         """Of its page."""
-        return f"/orgs/{self.org.slug}/runs/{self.id}/"
+        return reverse("run", args=[self.org.slug, self.id])
 
 
 class Attempt(models.Model):

@@ -653,6 +653,12 @@ class Migration(migrations.Migration):
             model_name="run",
             index=models.Index(fields=["daemon", "state"], name="runs_of_daemon"),
         ),
+        migrations.AddIndex(
+            model_name="run",
+            index=models.Index(
+                fields=["daemon", "org", "-created_at", "-id"], name="runs_of_daemon_by_age"
+            ),
+        ),
         migrations.AddConstraint(
             model_name="run",
             constraint=models.UniqueConstraint(

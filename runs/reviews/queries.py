@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 
 from hub.access.actors import Access, Actor
 from hub.common.errors import NotFoundError
@@ -25,6 +26,12 @@ def waiting_for(access: Access) -> QuerySet[Review]:
         review__status=Review.Status.PENDING,
     )
     return reviews_of(access.org).filter(id__in=seats.values("review"))
+
+
+def roots_waiting_for(access: Access) -> QuerySet[Review, UUID]:
+    """The ids of the outermost runs that those hold up."""
+    roots = waiting_for(access).values_list(Coalesce("run__root", "run"), flat=True)
+    return roots.prefetch_related(None).order_by().distinct()
 
 
 def get_review(actor: Actor, review_id: UUID) -> Review:

@@ -1,0 +1,80 @@
+"""The Daemons tab."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from hub.access.permissions import Permission
+from hub.common.addresses import hub_url
+from hub.common.errors import NotFoundError
+from hub.common.paging import paginate
+from hub.orgs.models import Org
+from hub.tokens.models import Token
+from hub.tokens.queries import only_live
+from hub.web.pages import FORM, OrgRequest, is_htmx, org_page
+from runs.daemons import actions
+from runs.daemons.models import Daemon
+from runs.daemons.queries import daemons_of
+from runs.history.models import Run
+
+_MOST_RUNS = 50
+
+
+@org_page(Permission.READ)
+def daemons(request: OrgRequest) -> HttpResponse:
+    page = paginate(_described(request.access.org), cursor=request.GET.get("cursor"))
+    if is_htmx(request):
+        return render(request, "daemons/rows.html", {"page": page})
+    url = hub_url(request)
+    which = f" --org {request.access.org.slug}" if len(request.actor.accesses) > 1 else ""
+    context = {
+        "page": page,
+        "personal_command": f"cliq login --hub {url}\ncliqd{which}",
+        "shared_command": f"export CLIQ_DAEMON_TOKEN=cliq_dt_…\ncliqd --hub {url}",
+    }
+    return render(request, "daemons/list.html", context)
+
+
+@org_page(Permission.READ)
+def daemon(request: OrgRequest, daemon_id: UUID) -> HttpResponse:
+    found = _get(request.access.org, daemon_id)
+    context = {
+        "daemon": found,
+        "runs": _unfinished(found).filter(Q(daemon=found) | Q(bound_to=found))[:_MOST_RUNS],
+        "may_remove": actions.may_remove(request.access, found),
+    }
+    return render(request, "daemons/daemon.html", context)
+
+
+@org_page(Permission.PAIR_DAEMONS, FORM)
+def remove(request: OrgRequest, daemon_id: UUID) -> HttpResponse:
+    found = _get(request.access.org, daemon_id)
+    if request.method == "POST":
+        actions.remove_daemon(request.access, found)
+        messages.success(request, f"Removed the daemon `{found}`.")
+        return redirect("daemons", request.access.org.slug)
+    if not actions.may_remove(request.access, found):
+        request.access.require(Permission.MANAGE_REALMS)
+    doomed = _unfinished(found).filter(bound_to=found)
+    context = {"daemon": found, "runs": doomed[:_MOST_RUNS], "count": doomed.count()}
+    return render(request, "daemons/remove.html", context)
+
+
+def _described(org: Org) -> QuerySet[Daemon]:
+    is_paired = Exists(only_live(Token.objects.filter(id=OuterRef("token"))))
+    return daemons_of(org).select_related("realm", "owner", "token").annotate(is_paired=is_paired)
+
+
+def _get(org: Org, daemon_id: UUID) -> Daemon:
+    found = _described(org).filter(id=daemon_id).first()
+    if found is None:
+        raise NotFoundError(f"{org.slug} has no such daemon.")
+    return found
+
+
+def _unfinished(daemon: Daemon) -> QuerySet[Run]:
+    runs = Run.objects.filter(org=daemon.org_id, state__in=Run.UNFINISHED, root=None)
+    return runs.defer("inputs", "requirement").order_by("-created_at")

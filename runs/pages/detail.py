@@ -1,0 +1,109 @@
+"""A run's page."""
+
+from dataclasses import dataclass
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from catalog.findings import findings
+from catalog.teams.drawing import Drawing, draw
+from catalog.teams.queries import versions_of
+from hub.access.actors import Access
+from hub.access.permissions import Permission
+from hub.web.pages import OrgRequest, is_htmx, org_page
+from runs.artifacts.queries import artifacts_of
+from runs.dispatch.actions import may_steer, why_not_resumable
+from runs.dispatch.handout import why_waiting
+from runs.history import queries
+from runs.history.models import Attempt, Run, State, Usage
+from runs.pages.forms import AnswerForm, ResumeForm, VerdictForm
+from runs.pages.logs import tail_of
+from runs.pages.outputs import IS_OUTPUT, Output, outputs_of
+from runs.pages.requests import question_of, review_cards
+from runs.pages.timeline import latest_moments
+
+
+@dataclass(frozen=True)
+class Row:
+    attempt: Attempt
+    output: Output | None
+    usage: Usage | None
+
+
+@org_page(Permission.READ)
+def run_page(request: OrgRequest, run_id: UUID) -> HttpResponse:
+    """The live page asks again and again. `?ended=` is how far it has seen a run that is over."""
+    run = queries.get_run(request.access.org, run_id)
+    if is_htmx(request) and request.GET.get("ended") == str(run.last_number):
+        return HttpResponse(status=204)
+    return show_run(request, run)
+
+
+def show_run(
+    request: OrgRequest,
+    run: Run,
+    *,
+    resume: ResumeForm | None = None,
+    answer: AnswerForm | None = None,
+    verdict: VerdictForm | None = None,
+) -> HttpResponse:
+    """A form that was refused takes the place of the empty one."""
+    access, attempts = request.access, list(queries.attempts_of(run))
+    outputs, (totals, usages) = outputs_of(run), queries.usage_of(run)
+    used = {(usage.phase, usage.attempt): usage for usage in usages}
+    moments, has_more_events = latest_moments(run)
+    refused = {name: form for name, form in (("resume", resume), ("answer", answer)) if form}
+    context = {
+        "run": run,
+        "obstacles": findings(why_waiting(run), {}),
+        "reviews": review_cards(access, run, verdict),
+        "drawing": _drawing(run, attempts),
+        "rows": [
+            Row(
+                each,
+                outputs.pop((each.phase, each.number), None),
+                used.get((each.phase, each.number)),
+            )
+            for each in attempts
+        ],
+        "stray_outputs": list(outputs.values()),  # of attempts whose status never came
+        "phases": list(dict.fromkeys(each.phase for each in attempts)),
+        "artifacts": artifacts_of(run).exclude(IS_OUTPUT),
+        "children": run.children.only(
+            "name", "team_label", "state", "parent", "parent_phase"
+        ).order_by("created_at"),
+        "totals": totals,
+        "moments": moments,
+        "has_more_events": has_more_events,
+        "tail": None if is_htmx(request) else tail_of(run),
+        **_controls(access, run),
+        **refused,
+    }
+    return render(request, "runs/live.html" if is_htmx(request) else "runs/run.html", context)
+
+
+def _controls(access: Access, run: Run) -> dict[str, Any]:
+    """Only what the actions would allow is offered. A nested run is steered through its root."""
+    may_stop = run.root_id is None and may_steer(access, run)
+    may_send = may_stop and may_steer(access, run, sends_work=True)
+    question = question_of(run) if run.state == State.AWAITING_INPUT else None
+    is_asked = may_send and question and not question.is_answered
+    versions = versions_of(access.org).filter(team=run.team_id).defer("files_json")
+    version = versions.order_by("-rank").first() if run.team_id else None
+    return {
+        "team": version and version.team,
+        "question": question,
+        "may_cancel": may_stop and (run.is_lost or not run.is_finished),
+        "resume": ResumeForm(run=run) if may_send and not why_not_resumable(run) else None,
+        "answer": AnswerForm(run=run, names=question.names) if question and is_asked else None,
+    }
+
+
+def _drawing(run: Run, attempts: list[Attempt]) -> Drawing | None:
+    if run.plan is None:
+        return None
+    states = {each.phase: each.status for each in attempts}
+    links = {each.phase: f"#attempt-{each.id}" for each in attempts}
+    return draw(run.plan.team, states=states, links=links)

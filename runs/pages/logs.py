@@ -1,0 +1,77 @@
+"""A run's log, a screenful at a time or as a file."""
+
+from dataclasses import dataclass
+from uuid import UUID
+
+from django import forms
+from django.db.models.functions import Left
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.utils.http import content_disposition_header
+
+from hub.access.permissions import Permission
+from hub.common.errors import InvalidError
+from hub.web.pages import OrgRequest, org_page
+from runs.history.models import MAX_NAME_LENGTH, Run
+from runs.history.queries import get_run, log_of
+from runs.pages.text import clipped, plain
+
+LINES = 300
+_LONGEST_LINE = 4_000
+
+
+class LogFilters(forms.Form):
+    q = forms.CharField(required=False, max_length=500)
+    phase = forms.CharField(required=False, max_length=MAX_NAME_LENGTH)
+    after = forms.IntegerField(required=False, min_value=0, max_value=2**62)
+    before = forms.IntegerField(required=False, min_value=0, max_value=2**62)
+
+
+@dataclass(frozen=True)
+class Line:
+    time: str
+    phase: str
+    level: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Tail:
+    lines: list[Line]
+    earlier: int | None  # the `before` that gives the lines which were left out
+    upto: int  # the `after` that gives those which are yet to come
+    q: str
+
+
+def tail_of(
+    run: Run, q: str = "", phase: str = "", after: int | None = None, before: int | None = None
+) -> Tail:
+    """The last lines that match, between two numbers."""
+    upto = min(run.last_number, before - 1) if before else run.last_number
+    found = log_of(run.org, [run.id], q=q, phase=phase, after_id=after or 0)
+    columns = ("number", "created_at", "phase", "level", Left("message", _LONGEST_LINE + 1))
+    rows = list(found.filter(number__lte=upto).reverse().values_list(*columns)[: LINES + 1])
+    lines = [
+        Line(f"{at:%H:%M:%S}", its_phase, level, clipped(message, _LONGEST_LINE))
+        for _, at, its_phase, level, message in reversed(rows[:LINES])
+    ]
+    return Tail(lines, rows[LINES - 1][0] if len(rows) > LINES else None, upto, q)
+
+
+@org_page(Permission.READ)
+def lines(request: OrgRequest, run_id: UUID) -> HttpResponse:
+    run, form = get_run(request.access.org, run_id), LogFilters(request.GET)
+    if not form.is_valid():
+        name, errors = next(iter(form.errors.items()))
+        raise InvalidError(f"`{name}`: {errors[0]}")
+    context = {"tail": tail_of(run, **form.cleaned_data), "after": form.cleaned_data["after"]}
+    return render(request, "runs/log_lines.html", context)
+
+
+@org_page(Permission.READ)
+def download(request: OrgRequest, run_id: UUID) -> HttpResponse:
+    run = get_run(request.access.org, run_id)
+    messages = log_of(run.org, [run.id]).values_list("message", flat=True)
+    text = "".join(f"{plain(message)}\n" for message in messages.iterator())
+    headers = {"Content-Disposition": content_disposition_header(True, f"{run.id}.log")}
+    return HttpResponse(text, "text/plain; charset=utf-8", headers=headers)

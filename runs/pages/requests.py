@@ -1,0 +1,85 @@
+"""What a run asks of people: inputs, and reviews."""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from hub.access.actors import Access
+from runs.artifacts.models import Artifact
+from runs.history.models import Run
+from runs.pages.forms import VerdictForm
+from runs.pages.outputs import IS_OUTPUT
+from runs.reviews.models import Review
+from runs.reviews.queries import reviews_of, waiting_for
+
+_MOST_INPUTS = 200
+
+
+@dataclass(frozen=True)
+class Question:
+    names: list[str]
+    message: str
+    is_answered: bool  # but the daemon has yet to go on
+
+
+@dataclass(frozen=True)
+class ReviewCard:
+    review: Review
+    awaited: list[str]  # for each requirement that is not met, who could meet it
+    artifacts: list[Artifact]
+    form: VerdictForm | None
+
+
+def question_of(run: Run) -> Question | None:
+    """The inputs that it last waited for, if it was inputs."""
+    event = run.events.filter(event_type="phase.waiting").order_by("-number").first()
+    match event and event.payload:
+        case {"reason": "inputs", "inputs": [_, *_] as asked, **rest} if event:
+            names = list(dict.fromkeys(name for name in asked if isinstance(name, str)))
+            answers = run.events.filter(number__gt=event.number, event_type="run.inputs_supplied")
+            return Question(names[:_MOST_INPUTS], str(rest.get("message") or ""), answers.exists())
+    return None
+
+
+def reviews_within(access: Access, run: Run) -> QuerySet[Review]:
+    """An outermost run's page has those of its nested runs too, since they hold it up."""
+    family = [run.id, *run.descendants.values_list("id", flat=True)]
+    return reviews_of(access.org).filter(run__in=family)
+
+
+def review_cards(access: Access, run: Run, refused: VerdictForm | None) -> list[ReviewCard]:
+    reviews = list(reviews_within(access, run))
+    if not reviews:
+        return []
+    runs = {review.run_id for review in reviews}
+    mine = set(waiting_for(access).filter(run__in=runs).values_list("id", flat=True))
+    artifacts = list(
+        Artifact.objects.filter(
+            run__in=runs,
+            phase__in={review.phase for review in reviews},
+        )
+        .exclude(IS_OUTPUT)
+        .defer("content")
+        .order_by("created_at")
+    )
+    forms = {review.id: VerdictForm(review=review) for review in reviews if review.id in mine}
+    if refused:
+        forms[refused.review.id] = refused
+    return [
+        ReviewCard(
+            review,
+            _awaited(review),
+            [a for a in artifacts if (a.run_id, a.phase) == (review.run_id, review.phase)],
+            forms.get(review.id),
+        )
+        for review in reviews
+    ]
+
+
+def _awaited(review: Review) -> list[str]:
+    unmet: dict[int, list[str]] = {}
+    for seat in sorted(review.seats.all(), key=lambda seat: seat.id):
+        if not seat.is_met:
+            who = seat.member.user.username if seat.member else str(seat)
+            unmet.setdefault(seat.requirement, []).append(who)
+    return [" or ".join(dict.fromkeys(names)) for names in unmet.values()]

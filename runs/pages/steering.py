@@ -1,0 +1,71 @@
+"""What the forms of a run's page do."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from catalog.refusals import ProblemsError
+from hub.access.permissions import Permission
+from hub.common.errors import ConflictError, NotFoundError
+from hub.web.forms import refusals_on
+from hub.web.pages import POST, OrgRequest, org_page
+from runs.dispatch import actions
+from runs.history.queries import get_run
+from runs.pages.detail import show_run
+from runs.pages.forms import AnswerForm, ResumeForm, VerdictForm
+from runs.pages.requests import reviews_within
+from runs.reviews.actions import vote
+
+
+@org_page(Permission.RUN_TEAMS, POST)
+def cancel(request: OrgRequest, run_id: UUID) -> HttpResponse:
+    run = get_run(request.access.org, run_id)
+    try:
+        actions.cancel(request.access, run)
+    except ConflictError as refusal:
+        messages.warning(request, refusal.message)
+    return redirect(run.path)
+
+
+@org_page(Permission.RUN_TEAMS, POST)
+def resume(request: OrgRequest, run_id: UUID) -> HttpResponse:
+    run = get_run(request.access.org, run_id)
+    form = ResumeForm(request.POST, run=run)
+    if form.is_valid():
+        with refusals_on(form):
+            actions.resume(request.access, run, form.cleaned_data["from_phase"])
+            return redirect(run.path)
+    return show_run(request, run, resume=form)
+
+
+@org_page(Permission.RUN_TEAMS, POST)
+def supply_inputs(request: OrgRequest, run_id: UUID) -> HttpResponse:
+    """The fields are those that were sent, since the run may have moved on to another question."""
+    run = get_run(request.access.org, run_id)
+    names = [key.removeprefix("inputs.") for key in request.POST if key.startswith("inputs.")]
+    form = AnswerForm(request.POST, run=run, names=names)
+    if form.is_valid():
+        with refusals_on(form):
+            try:
+                actions.supply_inputs(request.access, run, form.values)
+                return redirect(run.path)
+            except ProblemsError as refusal:
+                form.show(refusal.problems)
+    return show_run(request, run, answer=form)
+
+
+@org_page(Permission.READ, POST)
+def decide(request: OrgRequest, run_id: UUID, review_id: UUID) -> HttpResponse:
+    run = get_run(request.access.org, run_id)
+    review = reviews_within(request.access, run).filter(id=review_id).first()
+    if review is None:
+        raise NotFoundError("The run has no such review.")
+    form = VerdictForm(request.POST, review=review)
+    if form.is_valid():
+        with refusals_on(form):
+            action = request.POST.get("action", "")
+            vote(request.access, review, action, form.cleaned_data["comment"].strip())
+            return redirect(f"{run.path}#review-{review.id}")
+    return show_run(request, run, verdict=form)

@@ -1,0 +1,65 @@
+"""The tags and filters of the pages about runs, and the count on the top bar."""
+
+import re
+from datetime import timedelta
+
+from django import template
+from django.utils import timezone
+from django.utils.html import escape, format_html
+from django.utils.safestring import SafeString, mark_safe
+
+from hub.access.actors import Access
+from runs.history.models import Attempt, Run
+from runs.pages import text
+from runs.reviews.queries import roots_waiting_for
+
+register = template.Library()
+register.filter(text.plain)
+
+
+@register.simple_tag
+def count_waiting(access: Access) -> int:
+    return roots_waiting_for(access).count()
+
+
+@register.simple_tag
+def state_badge(state: str) -> SafeString:
+    """Of a run or a phase."""
+    return format_html('<span class="badge state-{}">{}</span>', state, state.replace("_", " "))
+
+
+@register.filter
+def took(span: Run | Attempt) -> str:
+    """How long it ran, or has been running."""
+    if span.started_at is None:
+        return ""
+    return duration(
+        ((span.completed_at or timezone.now()) - span.started_at) / timedelta(milliseconds=1)
+    )
+
+
+@register.filter
+def duration(milliseconds: float | None) -> str:
+    if milliseconds is None:
+        return "unknown"
+    if milliseconds < 1000:
+        return f"{max(milliseconds, 0):.0f} ms"  # a daemon's clock may be ahead of the Hub's
+    minutes, seconds = divmod(int(milliseconds // 1000), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{hours:,} h {minutes} min"
+    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+
+
+@register.filter
+def amount(count: int | None) -> str:
+    return "unknown" if count is None else f"{count:,}"
+
+
+@register.filter
+def marked(line: str, words: str) -> SafeString:
+    """With the first few places that hold these words picked out."""
+    parts = re.split(f"({re.escape(words)})", line, maxsplit=20, flags=re.I) if words else [line]
+    return mark_safe(
+        "".join(f"<mark>{escape(p)}</mark>" if i % 2 else escape(p) for i, p in enumerate(parts))
+    )

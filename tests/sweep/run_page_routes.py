@@ -1,0 +1,45 @@
+"""The pages of `runs`."""
+
+from runs.artifacts.models import Artifact
+from runs.daemons.models import Daemon
+from tests.support.dispatch import FakeDaemon, enqueue, publish
+from tests.sweep.route import form, page
+
+TESTED_ELSEWHERE = {}
+RUN = {"realm": "default", "tx_id": "once"}
+
+
+def things(cast):
+    publish(cast.owner)
+    daemon = FakeDaemon(cast.owner, cast.realm)
+    enqueue(cast.owner)
+    failed = daemon.start()
+    failed.report("runs/create_rdr", phase="build", kind="output", name="phase_output", content="x")
+    failed.complete("failed")
+    enqueue(cast.owner)
+    waiting = daemon.start()
+    return {
+        "daemon": Daemon.objects.get().id,
+        "run": waiting.id,
+        "failed": failed.id,
+        "output": Artifact.objects.get().id,
+        "review": waiting.ask_for_review(reviewers=[{"channels": ["member"]}]),
+    }
+
+
+ROUTES = [
+    page("runs/"),
+    page("runs/-/readiness/?team=ship"),
+    form("runs/-/new/?team=ship", "operator", **RUN),
+    *(page(f"runs/{{run}}/{part}") for part in ("", "timeline/", "log/", "log/download/")),
+    page("runs/{failed}/outputs/{output}/"),
+    form("runs/{failed}/again/", "operator", **RUN),
+    form("runs/{run}/cancel/", "operator"),
+    form("runs/{failed}/resume/", "operator"),
+    form("runs/{run}/inputs/", "operator", **{"inputs.a": "b"}),
+    form("runs/{run}/reviews/{review}/", "member", action="PASS"),
+    page("daemons/"),
+    page("daemons/{daemon}/"),
+    page("daemons/{daemon}/remove/", "admin"),
+    form("daemons/{daemon}/remove/", "admin"),
+]
