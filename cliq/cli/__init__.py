@@ -4,21 +4,13 @@ Every command is declared at start-up, so these modules import what is slow (htt
 validators) only inside the functions that need it.
 """
 
-import sys
 from typing import Annotated
 
 import typer
 
-from cliq.cli import account, agent, doctor, imports, mcp, output, runs, settings, team
-from cliq.errors import CliqError
+from cliq.cli import account, agent, doctor, imports, mcp, program, runs, settings, team
 
-app = typer.Typer(
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+app = program.new_app()
 app.add_typer(account.app)
 app.add_typer(agent.app, name="agent")
 app.add_typer(team.app, name="team")
@@ -48,11 +40,4 @@ def cliq(
 
 
 def main() -> None:
-    try:
-        app(prog_name="cliq")
-    except CliqError as error:
-        output.fail(error.message, error.hint)
-        sys.exit(1)
-    except OSError as error:
-        output.fail(str(error))
-        sys.exit(1)
+    program.run(app, "cliq")

@@ -1,11 +1,13 @@
 """Writing to the terminal. No text is ever read as markup, and none can carry an escape code."""
 
 import json
+import os
 import sys
 import time
 from collections.abc import Iterable, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from functools import cache, partial
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
 
 from catalog.core.problems import Excerpt, Problem
 from catalog.core.wording import printable
@@ -66,7 +68,11 @@ def show_table(rows: Iterable[Sequence[str]], headers: Sequence[str] = ()) -> No
         table.add_row(*(Text(printable(" ".join(cell.split()))) for cell in row))
     for column in table.columns:
         column.no_wrap, column.overflow = column is not table.columns[-1], "fold"
-    _console(False).print(table)
+    console = _console(False)
+    with console.capture() as drawn:
+        console.print(table)
+    for line in drawn.get().splitlines():
+        print(line.rstrip(), file=console.file)  # rich pads each row to the widest
 
 
 def show_problems(problems: Iterable[Problem], source: str, *, err: bool = False) -> None:
@@ -89,6 +95,17 @@ def show_problems(problems: Iterable[Problem], source: str, *, err: bool = False
         if problem.hint:
             say(("  fix: ", "cyan"), problem.hint, err=err)
         say(err=err)
+
+
+def outlive_readers() -> None:
+    """From now on, a pipe that closes, as into `head`, ends the output and not the program."""
+    for console in (_console(False), _console(True)):
+        setattr(console, "on_broken_pipe", partial(_discard, console.file))  # noqa: B010
+
+
+def _discard(stream: IO[str]) -> None:
+    with Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 @cache

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import os
 import socket
-import sys
 from contextlib import closing
 from pathlib import Path
 from typing import Annotated
@@ -14,7 +13,7 @@ import typer
 from catalog.core.spec import NAME, NAME_RULE
 from catalog.core.wording import quote
 from cliq import files
-from cliq.cli import output
+from cliq.cli import program
 from cliq.cli.options import OrgSlug
 from cliq.client import hub_address
 from cliq.daemon.pairing import Wish
@@ -25,12 +24,7 @@ from cliq.errors import CliqError
 
 MAX_CAPACITY = 100
 
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+app = program.new_app()
 
 
 @app.command()
@@ -94,11 +88,4 @@ def _workspaces(pairs: list[str]) -> dict[str, Path]:
 
 
 def main() -> None:
-    try:
-        app(prog_name="cliqd")
-    except CliqError as error:
-        output.fail(error.message, error.hint)
-        sys.exit(1)
-    except OSError as error:
-        output.fail(str(error))
-        sys.exit(1)
+    program.run(app, "cliqd")

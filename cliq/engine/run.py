@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from catalog.core.teams import Plan
+from catalog.core.teams.inputs import cast
 from catalog.core.wording import quote, suggest
 from cliq.engine.job import Job
 from cliq.engine.journal import Journal
@@ -96,12 +97,13 @@ class Run:
             for step, question in self._waits()
             if question.kind == "inputs" and question_id in (None, question.id)
         ]
-        said = self.trail.blank(json.dumps(inputs, ensure_ascii=False))
         with self.changing():
             for step, question in waits:
-                self.record.supplied.setdefault(step.team.id, {}).update(inputs)
+                values = _typed(inputs, step.team, question)
+                self.record.supplied.setdefault(step.team.id, {}).update(values)
                 self.journal.save(self.record)
                 self._unpark()
+                said = json.dumps(self.settings.redactor.value(values), ensure_ascii=False)
                 step.take_inputs(question, said)
         return bool(waits)
 
@@ -181,3 +183,13 @@ class Run:
 
     def _waits(self) -> list[tuple[Step, Question]]:
         return [(step, step.state.question) for step in self.root.waiting() if step.state.question]
+
+
+def _typed(inputs: Mapping[str, Any], team: TeamRun, question: Question) -> dict[str, Any]:
+    """Text as the type that the team gives the input, or else the one that the agent asked for."""
+    kinds = {each["name"]: str(each.get("type")) for each in question.inputs}
+    kinds |= {each.name: each.type for each in team.planned.inputs}
+    return {
+        name: cast(value, kinds.get(name, "text")) if isinstance(value, str) else value
+        for name, value in inputs.items()
+    }

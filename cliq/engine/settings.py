@@ -11,7 +11,6 @@ from catalog.core.spec import AgentSpec
 from catalog.core.teams import Plan
 from cliq import credentials
 from cliq.agents_path import AgentsPath
-from cliq.invocation.processes import TOKEN_VARIABLES
 from cliq.settings import LocalSettings
 
 ByAgent = Mapping[str, Mapping[str, str]]
@@ -48,7 +47,7 @@ class RunSettings:
         # Any command could print another agent's secret, so all that are stored here count.
         configured = (name for name in path.names if stored.layer(_unknown(name)))
         named = (name.agent.lower() for name in plan.settings.values())
-        local, resolved, secrets = {}, {}, _tokens()
+        local, resolved, secrets = {}, {}, _machine_secrets()
         for name in {agent.lower(), *named, *configured} - {""}:
             found = path.resolve(name)
             spec = found.spec if found else _unknown(name)
@@ -60,7 +59,6 @@ class RunSettings:
             for key, entry in resolution.entries.items():
                 if entry.secret and entry.is_stored:
                     secrets |= {entry.text or "", local[name].get(key, "")}
-            secrets |= {os.environ.get(each, "") for each in spec.env if looks_secret(each)}
         self.local, self.resolved = local, resolved
         self._learn(secrets)
 
@@ -79,6 +77,8 @@ def _texts(resolution: Resolution) -> dict[str, str]:
     return {key: each.text for key, each in resolution.entries.items() if each.text is not None}
 
 
-def _tokens() -> set[str]:
+def _machine_secrets() -> set[str]:
+    """Every program inherits the environment, so any could print a key that is kept there."""
     login = credentials.saved_login()
-    return {login.token if login else "", *(os.environ.get(name, "") for name in TOKEN_VARIABLES)}
+    inherited = (value for name, value in os.environ.items() if looks_secret(name))
+    return {login.token if login else "", *inherited}

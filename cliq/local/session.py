@@ -32,6 +32,7 @@ class Session:
         self._is_interrupted = False
 
     async def run(self, from_phase: str | None = None) -> int:
+        output.outlive_readers()
         logging.getLogger("cliq").addHandler(_Warnings(logging.WARNING))
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, self._interrupt)

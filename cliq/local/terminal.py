@@ -5,9 +5,7 @@ import getpass
 import sys
 import threading
 from concurrent.futures import Future
-from typing import Any
 
-from catalog.core.teams.inputs import cast
 from catalog.core.wording import listing, printable
 from cliq.cli import output
 from cliq.engine import Answer, Question
@@ -32,15 +30,12 @@ async def ask_review(label: str, question: Question) -> Answer:
     return Answer(action, comment.strip(), getpass.getuser())
 
 
-async def ask_inputs(label: str, question: Question) -> dict[str, Any]:
+async def ask_inputs(label: str, question: Question) -> dict[str, str]:
     """Raises `EOFError` if nobody is there."""
     _show(label, question)
     if not question.inputs:
         await _read("Press Enter to go on: ")
-    return {
-        each["name"]: cast(await _read(f"{each['name']}: "), str(each.get("type")))
-        for each in question.inputs
-    }
+    return {each["name"]: await _read(f"{each['name']}: ") for each in question.inputs}
 
 
 def _show(label: str, question: Question) -> None:

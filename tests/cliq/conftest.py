@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import pty
@@ -5,12 +6,14 @@ import select
 import socket
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import chdir, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
+from cliq.cli import main, output
 from tests.support.manifests import ROOT, manifest_text
 
 
@@ -28,19 +31,44 @@ class Machine:
     def environment(self, **changes):
         return {key: value for key, value in {**self.env, **changes}.items() if value is not None}
 
-    def run(self, *args, stdin="", exits=0, **env):
-        result = subprocess.run(
-            [sys.executable, "-m", "cliq", *args],
-            input=stdin,
-            capture_output=True,
-            encoding="utf-8",
-            cwd=self.folder,
-            env=self.environment(**env),
-            timeout=60,
-        )
-        assert "Traceback" not in result.stderr
+    def run(self, *args, stdin="", exits=0, program=main, **env):
+        """In this process, which saves starting Python for each command."""
+        streams = {
+            name: io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", write_through=True)
+            for name, text in {"stdin": stdin, "stdout": "", "stderr": ""}.items()
+        }
+        output._console.cache_clear()
+        with (
+            patch.dict(os.environ, self.environment(**env), clear=True),
+            patch.multiple(sys, argv=["cliq", *map(str, args)], **streams),
+            chdir(self.folder),
+            pytest.raises(SystemExit) as ended,
+        ):
+            program()
+        output._console.cache_clear()
+        printed = (streams[name].buffer.getvalue().decode() for name in ("stdout", "stderr"))
+        result = subprocess.CompletedProcess(args, ended.value.code, *printed)
         assert result.returncode == exits, result.stderr
         return result
+
+    @contextmanager
+    def started(self, *args, **env):
+        """In a process of its own."""
+        with subprocess.Popen(
+            [sys.executable, "-m", "cliq", *args],
+            cwd=self.folder,
+            env=self.environment(**env),
+            encoding="utf-8",
+            **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
+        ) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
+
+    def inside(self, name):
+        (self.folder / name).mkdir(exist_ok=True)
+        return Machine(self.folder / name, self.env)
 
     def json(self, *args, **options):
         return json.loads(self.run(*args, "--json", **options).stdout)
@@ -102,6 +130,7 @@ def dead_address():
 def cliq(tmp_path, dead_address):
     """A machine with no Hub, not even the default one."""
     env = {"HOME": str(tmp_path), "CLIQ_HOME": str(tmp_path / "home"), "LC_ALL": "C.UTF-8"}
+    env["SSL_CERT_DIR"] = str(tmp_path)  # spares each command the loading of every authority
     return Machine(tmp_path, {**env, "PYTHONPATH": str(ROOT), "CLIQ_API_URL": dead_address})
 
 

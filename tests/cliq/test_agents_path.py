@@ -126,4 +126,5 @@ def test_a_misspelt_name_gets_a_suggestion(cliq):
 def test_a_manifests_text_is_neither_markup_nor_an_escape_code(cliq):
     cliq.add_agent("home/agents/tally", description="[/bold] :smile: \x1b[2J\x9b日")
     assert "[/bold] :smile: \\x1b[2J\\x9b日" in cliq.run("agent", "info", "tally").stdout
-    assert "\\u65e5" in cliq.run("agent", "info", "tally", PYTHONIOENCODING="ascii").stdout
+    with cliq.started("agent", "info", "tally", PYTHONIOENCODING="ascii") as process:
+        assert "\\u65e5" in process.stdout.read()

@@ -60,7 +60,8 @@ def test_a_repository_installs_in_one_command(cliq, hub, cast, settings, monkeyp
     with GitServer(cliq.folder) as server:
         trust(server, settings, monkeypatch).publish("market", blueprint())
 
-        said = cliq.run("agent", "register", server.url("market"), "--ref=main").stdout
+        with cliq.started("agent", "register", server.url("market"), "--ref=main") as process:
+            said = process.stdout.read()  # not in this process, where the Hub's git needs its trust
 
     assert "Registered crew 1.0.0" in said
 

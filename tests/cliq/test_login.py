@@ -1,12 +1,7 @@
 """`cliq login`, `logout` and `whoami`."""
 
 import json
-import os
-import pty
-import select
 import stat
-import subprocess
-import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -55,30 +50,10 @@ def test_a_login_is_remembered_with_its_hub_in_a_private_file(cliq, hub, cast, d
 
 
 def test_a_terminal_is_prompted_and_the_password_is_not_echoed(cliq, hub, cast):
-    terminal, device = pty.openpty()
-    screen = b""
-
-    def await_text(text):
-        nonlocal screen
-        while text not in screen:
-            assert select.select([terminal], [], [], 60)[0], screen
-            screen += os.read(terminal, 1024)
-
-    streams = dict.fromkeys(["stdin", "stdout", "stderr"], device)
-    command = [sys.executable, "-m", "cliq", "login"]
-    process = subprocess.Popen(command, env=cliq.environment(), start_new_session=True, **streams)
-    try:
-        await_text(b"Username or email: ")
-        os.write(terminal, f"{cast.member.user.email}\n".encode())
-        await_text(b"Password: ")
-        os.write(terminal, f"{cast.member.password}\n".encode())
-        await_text(b"Orgs: acme")
-    finally:
-        process.kill()
-        process.wait()
-        os.close(terminal)
-        os.close(device)
-    assert cast.member.password.encode() not in screen
+    answers = {"Username or email: ": cast.member.user.email, "Password: ": cast.member.password}
+    screen = cliq.converse("login", answers=answers)
+    assert "Orgs: acme" in screen
+    assert cast.member.password not in screen
     assert works(cast, saved_token(cliq))
 
 

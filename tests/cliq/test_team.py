@@ -20,6 +20,21 @@ def test_a_new_team_is_valid_and_is_never_overwritten(cliq):
     assert "exists already" in cliq.run("team", "init", "My Notes", exits=1).stderr
 
 
+def test_the_next_step_can_be_pasted(cliq):
+    assert "cliq team validate 'My Notes'\n" in cliq.run("team", "init", "My Notes").stdout
+
+
+def test_a_path_in_place_of_a_published_team_points_to_validate(cliq):
+    assert "`cliq team validate`" in cliq.run("check", "./mine", exits=1).stderr
+
+
+def test_a_pin_finds_an_agent_that_was_registered_under_another_version(operator):
+    operator.add_agent("tally", version="1.0.0")
+    operator.run("agent", "register", "./tally", "--agent-version", "3.0.0")
+    operator.write("team.yml", team_text("mine", "1.0.0", "name: a, agent: tally@3.0.0"))
+    assert operator.json("team", "validate")["problems"] == []
+
+
 def test_problems_are_printed_as_a_compiler_does(cliq):
     cliq.add_agent("agents/tally")
     cliq.write(

@@ -13,7 +13,7 @@ app = typer.Typer()
 RunName = Annotated[
     str | None,
     typer.Argument(
-        metavar="[RUN]",
+        metavar="RUN",
         help="Its id, the start of that, or its name. By default, the last from this folder.",
     ),
 ]
@@ -98,7 +98,7 @@ def run(
 @app.command()
 def req(
     text: Annotated[
-        str | None, typer.Argument(metavar="[TEXT]", help="The requirement, or - for stdin.")
+        str | None, typer.Argument(metavar="TEXT", help="The requirement, or - for stdin.")
     ] = None,
     file: Annotated[
         str | None, typer.Option(metavar="PATH", help="Read it from this file.")
@@ -116,7 +116,7 @@ def req(
 
 @app.command("runs")
 def list_runs(
-    query: Annotated[str, typer.Argument(metavar="[WORDS]", help="In its name or team.")] = "",
+    query: Annotated[str, typer.Argument(metavar="WORDS", help="In its name or team.")] = "",
     state: Annotated[State | None, typer.Option(help="Only the runs in this state.")] = None,
     limit: Annotated[int, typer.Option(min=1, max=200, help="How many.")] = 20,
     org: OrgSlug = None,
@@ -212,7 +212,7 @@ def artifacts(
 def review(
     name: Annotated[
         str | None,
-        typer.Argument(metavar="[REVIEW]", help="Its id or the start of that, or its run."),
+        typer.Argument(metavar="REVIEW", help="Its id or the start of that, or its run."),
     ] = None,
     passes: Annotated[bool, typer.Option("--pass", help="Let the run go on.")] = False,
     rejects: Annotated[bool, typer.Option("--reject", help="Fail the phase.")] = False,

@@ -10,6 +10,7 @@ from cliq.cli.runs import following
 from cliq.cli.runs.finding import AnyRun
 from cliq.cli.runs.local_runs import LocalRun
 from cliq.cli.runs.showing import supply_command
+from cliq.client import RefusedError
 from cliq.errors import CliqError
 
 
@@ -27,7 +28,12 @@ def resume(run: AnyRun, from_phase: str | None, *, follow: bool, as_json: bool) 
 
         status = resume_run(run.id, from_phase=from_phase, as_json=as_json)
         raise typer.Exit(1 if status is None else status)
-    done = run.call("runs/resume", from_phase=from_phase)
+    try:
+        done = run.call("runs/resume", from_phase=from_phase)
+    except RefusedError as refusal:
+        if not from_phase and any(each.path == "from_phase" for each in refusal.problems):
+            refusal.hint = "Add `--from PHASE`."
+        raise
     if follow:
         following.see_through(run, run.last_event("run.resumed")["id"] - 1, as_json=as_json)
     _tell(run, done, f"Resumed {run.name} from {done['from_phase']}.", as_json=as_json)

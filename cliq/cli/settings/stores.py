@@ -167,7 +167,7 @@ class HubLevel(Store):
 
     def spec(self, name: str) -> AgentSpec:
         if agent := self._agents.get(name.lower()):
-            return load_spec(agent["manifest"], agent["format"])
+            return load_spec(agent["manifest"], agent["format"], agent["version"])
         match = nearest(name, self._agents)
         hint = f"Did you mean {quote(match)}?" if match else "Run `cliq agent register` first."
         raise CliqError(f"{quote(name)} is not registered in {self._org.slug}.", hint)

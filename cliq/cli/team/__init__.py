@@ -11,7 +11,7 @@ from cliq.cli.options import AsJson, OrgSlug
 app = typer.Typer(no_args_is_help=True, help="Write, check, publish and fetch teams.")
 
 Location = Annotated[
-    Path, typer.Argument(metavar="[PATH]", help="The team's folder, its team.yml or a zip.")
+    Path, typer.Argument(metavar="PATH", help="The team's folder, its team.yml or a zip.")
 ]
 Label = Annotated[str, typer.Argument(metavar="TEAM", help="[@scope/]name[@version]")]
 
@@ -24,7 +24,7 @@ class Bump(StrEnum):
 
 @app.command()
 def init(
-    folder: Annotated[Path, typer.Argument(metavar="[FOLDER]", help="It names the team.")] = Path(),
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="It names the team.")] = Path(),
     as_json: AsJson = False,
 ) -> None:
     """Start a team in a folder."""
@@ -72,7 +72,7 @@ def publish(
 
 @app.command("list")
 def list_teams(
-    query: Annotated[str, typer.Argument(metavar="[WORDS]", help="Search for these.")] = "",
+    query: Annotated[str, typer.Argument(metavar="WORDS", help="Search for these.")] = "",
     tag: Annotated[str | None, typer.Option(help="Only the teams with this tag.")] = None,
     org: OrgSlug = None,
     as_json: AsJson = False,
@@ -95,7 +95,7 @@ def info(team: Label, org: OrgSlug = None, as_json: AsJson = False) -> None:
 def install(
     team: Label,
     folder: Annotated[
-        Path | None, typer.Argument(metavar="[FOLDER]", help="By default, the team's name.")
+        Path | None, typer.Argument(metavar="FOLDER", help="By default, the team's name.")
     ] = None,
     force: Annotated[bool, typer.Option("--force", help="Overwrite files that differ.")] = False,
     org: OrgSlug = None,
@@ -109,7 +109,7 @@ def install(
 
 @app.command()
 def schema(
-    file: Annotated[Path, typer.Argument(metavar="[FILE]")] = Path("team.schema.json"),
+    file: Annotated[Path, typer.Argument(metavar="FILE")] = Path("team.schema.json"),
     org: OrgSlug = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print it, and save nothing.")] = False,
 ) -> None:

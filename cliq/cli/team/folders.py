@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -44,7 +45,7 @@ def init(folder: Path, *, as_json: bool) -> None:
         output.show_json({"name": name, "path": str(folder / TEAM_FILE)})
     else:
         output.say("Started ", (name, "bold"), f" in {folder / TEAM_FILE}.")
-        output.say(f"Next: cliq team validate {folder}")
+        output.say(f"Next: cliq team validate {shlex.quote(str(folder))}")
 
 
 def install(

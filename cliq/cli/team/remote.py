@@ -32,7 +32,8 @@ class Remote:
         is_scoped = label.startswith("@")
         ref = TeamRef.parse(label if is_scoped else f"@{BUILTIN_SCOPE}/{label}")
         if ref is None:
-            raise CliqError(f"{quote(label)} is not a team.", "Write `@scope/name[@version]`.")
+            hint = "Write `@scope/name[@version]`. To check a team's files: `cliq team validate`."
+            raise CliqError(f"{quote(label)} is not the name of a published team.", hint)
         remote = cls.connect(org_slug, ref.scope)
         return remote, ref if is_scoped else TeamRef(remote.org.slug, ref.name, ref.version)
 
@@ -62,4 +63,4 @@ class Remote:
     def agents(self, names: list[str]) -> list[AgentSpec]:
         """Every version of each."""
         rows = self.call("agents/get", names=names) if names else []
-        return [load_spec(row["manifest"], row["format"]) for row in rows]
+        return [load_spec(row["manifest"], row["format"], row["version"]) for row in rows]

@@ -36,9 +36,6 @@ class Site:
     def daemon_id(self):
         return json.loads((self.home / "pairing.json").read_text())["daemon_id"]
 
-    def environment(self):
-        return self.daemon.env
-
     def add_agent(self, name, body, **manifest):
         """Put it on the daemon's path, and register it."""
         entry = Bench(self.folder).add_python(body, name=name, **manifest)
@@ -110,6 +107,7 @@ def shared_site(tmp_path_factory):
             "CLIQ_HOME": str(folder / "home"),
             "CLIQ_AGENTS_PATH": str(folder / "agents"),
             "CLIQ_TOKEN": owner.token,
+            "SSL_CERT_DIR": str(folder),  # spares each start the loading of every authority
             "REGION": "north",
         }
         options = ["--hub", relay.url, "--capacity", "2", "--workspace", f"repo={folder / 'repo'}"]

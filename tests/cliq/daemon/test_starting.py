@@ -1,9 +1,8 @@
 """What stops cliqd before it has reached a Hub."""
 
-import subprocess
-import sys
-
 import pytest
+
+from cliq.daemon.cli import main
 
 
 @pytest.mark.parametrize(
@@ -16,12 +15,4 @@ import pytest
     ],
 )
 def test_a_mistake_is_named(cliq, line, env, status, words):
-    done = subprocess.run(
-        [sys.executable, "-m", "cliq.daemon", *line.split()],
-        env=cliq.environment(**env),
-        cwd=cliq.folder,
-        capture_output=True,
-        text=True,
-        timeout=60,
-    )
-    assert (done.returncode, words in done.stderr) == (status, True), done.stderr
+    assert words in cliq.run(*line.split(), exits=status, program=main, **env).stderr

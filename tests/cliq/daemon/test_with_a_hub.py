@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.support.daemons import local_run
+from tests.cliq.conftest import Machine
 from tests.support.engine import REVIEW, SLEEPER, assert_gone, files_holding, sh, team
 from tests.support.servers import eventually
 from tests.support.settings import with_mcp
@@ -71,6 +71,12 @@ def test_a_diamond_with_a_custom_agent_a_route_a_nested_team_and_a_review(site):
     assert ("sh" in inventory["binaries"], inventory["env"]) == (True, ["REGION"])
     assert "jira" not in (each["name"] for each in inventory["agents"])
     assert (site.home / "logs" / "runs" / site.daemon_id / f"{run_id}.log").exists()
+
+
+def test_the_built_in_hello_world_greets(site):
+    queued = site.owner.data("runs/enqueue", team="@cliq/hello-world", inputs={"name": "Ada"})
+    site.until(queued["run_id"], "completed")
+    assert site.outputs(queued["run_id"])["greet"] == "Hello, Ada!\n"
 
 
 def test_the_demos_teams_run_with_no_key(site, tmp_path):
@@ -223,7 +229,7 @@ def test_a_review_that_the_hub_refuses_fails_the_run_instead_of_hanging(site):
 def test_a_local_run_is_reported_and_can_be_cancelled_from_the_hub(site):
     text = team(sh("a", "echo here"), sh("b", "sleep 600", "a"), name="mine")
     (site.folder / "team.yml").write_text(text)
-    with local_run(site, "run_team(Path(), inputs={}, run_name='by hand')") as process:
+    with Machine(site.folder, site.daemon.env).started("run", ".", "--name", "by hand") as process:
         [run] = eventually(lambda: site.owner.data("runs/get", query="by hand")["items"])
         eventually(lambda: site.statuses(run["run_id"])["b"][0] == "running")
         site.owner.data("runs/cancel", run_id=run["run_id"])

@@ -113,6 +113,19 @@ def test_a_review_in_a_nested_team_outlives_a_restart(rig):
     assert [event[1] for event in rig.events("phase.")] == ["n", "ok", "n", "ok"]
 
 
+def test_supplied_text_takes_the_type_that_the_team_or_else_the_agent_gives_it(rig):
+    rig.agents.add_python(
+        """
+        if not ctx.inputs:
+            ctx.input_required({"inputs": [{"name": "n", "type": "number"}, "dry", "tag"]})
+        return {"text": "", "data": ctx.inputs}
+        """
+    )
+    text = team("name: a, agent: tally", head="inputs: [{name: dry, type: boolean}]")
+    rig.play(text, answers=[{"n": "3", "dry": "true", "tag": "4"}])
+    assert rig.output("a")["data"] == {"n": 3, "dry": True, "tag": "4"}
+
+
 def test_an_agent_that_lacks_inputs_is_invoked_again_with_them_and_its_checkpoint(rig):
     rig.agents.add_python(
         """

@@ -8,7 +8,6 @@ import sys
 
 import pytest
 
-from tests.support.daemons import local_run
 from tests.support.engine import REVIEW, SLEEPER, assert_gone, sh, team
 from tests.support.servers import eventually
 
@@ -17,8 +16,8 @@ from tests.support.servers import eventually
 def run(cliq):
     cliq.env["PATH"] = os.environ["PATH"]
 
-    def run(call, stdin="", exits=0):
-        with local_run(cliq, call) as process:
+    def run(line, stdin="", exits=0):
+        with cliq.started(*line.split()) as process:
             out, err = process.communicate(stdin, timeout=60)
         assert process.returncode == exits, err
         return out, err
@@ -34,7 +33,7 @@ def test_it_works_here_with_a_team_beside_it_and_asks_for_reviews_at_the_termina
     cliq.write("teams/outer/team.yml", team(nested, f"name: ok, depends_on: n, {REVIEW}"))
 
     typed = "what?\nRoute n\nAgain\npass\nFine\n"
-    out, err = run("run_team(Path('teams/outer'), inputs={'v': 'hello'})", typed)
+    out, err = run("run teams/outer -i v=hello", typed)
 
     assert (cliq.folder / "ran").read_text() == "hello\nhello\n"
     assert err.count("Type `pass`, `reject` or `route n`: ") == 3
@@ -45,11 +44,11 @@ def test_it_works_here_with_a_team_beside_it_and_asks_for_reviews_at_the_termina
     assert log.read_text().count("n/x | hello\n") == 2
 
 
-def test_every_cause_is_named_before_anything_runs(cliq, run):
+def test_every_cause_is_named_before_anything_runs(cliq):
     cliq.add_agent("home/agents/tally", settings={"required": ["api_key"]})
     phases = sh("a", "touch ran {{inputs.v}}"), "name: b, agent: tally", "name: c, agent: nobody"
     cliq.write("team.yml", team(*phases, "name: d, agent: claude-api, role: x"))
-    _, err = run("run_team(Path('team.yml'), inputs={})", exits=1)
+    err = cliq.run("run", "team.yml", exits=1).stderr
     for cause in ("`v` is required", "agents.tally.api_key", "agents path", "catalog entry"):
         assert cause in err
     assert not (cliq.folder / "ran").exists()
@@ -57,23 +56,31 @@ def test_every_cause_is_named_before_anything_runs(cliq, run):
 
 def test_a_review_with_nobody_there_fails_the_run_which_can_be_resumed(cliq, run):
     cliq.write("team.yml", team(sh("a", "echo a >> ran"), f"name: ok, depends_on: a, {REVIEW}"))
-    ended = json.loads(run("run_team(Path(), inputs={}, as_json=True)", exits=1)[0])
+    ended = json.loads(run("run . --json", exits=1)[0])
     assert ended["error"] == "`ok` waits for a person, and standard input has ended."
     assert [phase["status"] for phase in ended["phases"]] == ["done", "failed"]
 
-    assert "completed" in run(f"resume_run({ended['run_id']!r})", "pass\n")[0]
+    assert "completed" in run(f"resume {ended['run_id']}", "pass\n")[0]
     assert (cliq.folder / "ran").read_text() == "a\n"
 
 
 def test_ctrl_c_cancels_the_run_and_ends_its_processes(cliq, run):
     cliq.write("team.yml", team(sh("slow", SLEEPER)))
     pid = cliq.folder / "pid"
-    with local_run(cliq, "run_team(Path(), inputs={})") as process:
+    with cliq.started("run", ".") as process:
         eventually(lambda: pid.exists() and pid.read_text())
         process.send_signal(signal.SIGINT)
         out, _ = process.communicate(timeout=60)
     assert (process.returncode, "cancelled" in out) == (130, True)
     assert_gone(pid.read_text())
+
+
+def test_a_run_outlasts_the_reader_of_its_output(cliq, run):
+    cliq.write("team.yml", team(sh("a", "echo one"), sh("b", "echo two | tee ran", "a")))
+    with cliq.started("run", ".") as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait(60)) == ("", 0)
+    assert (cliq.folder / "ran").read_text() == "two\n"
 
 
 def test_the_benchmark_prints_its_figure(cliq):

@@ -140,6 +140,13 @@ def test_no_secret_reaches_the_disk(rig, monkeypatch):
     assert files_holding("canary", rig.home) == [rig.home / "settings.json"]
 
 
+def test_a_key_in_the_environment_is_blanked_though_no_agent_declares_it(rig, monkeypatch):
+    monkeypatch.setenv("FORGE_API_KEY", "env-canary")
+    rig.play(team(sh("a", "printenv FORGE_API_KEY")))
+    assert rig.output("a")["text"] == "••••\n"
+    assert files_holding("env-canary", rig.home) == []
+
+
 def test_a_setting_that_a_template_lacks_fails_the_phase_by_name(rig):
     ending = rig.play(team(sh("a", "echo {{settings.agents.gemini.api_key}}")))
     assert ending.error == "`a` failed: The setting `agents.gemini.api_key` has no value."

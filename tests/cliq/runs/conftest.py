@@ -1,67 +1,10 @@
-import io
-import os
-import subprocess
-import sys
 import threading
-from contextlib import contextmanager
-from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from unittest.mock import patch
 
 import httpx
 import pytest
 
-from cliq.cli import main, output
-from tests.cliq.conftest import Machine
 from tests.support.dispatch import FakeDaemon, publish
-
-
-@dataclass
-class QuickMachine(Machine):
-    """Runs the command in this process, which saves starting Python for each."""
-
-    capsys: object = None
-
-    def run(self, *args, stdin="", exits=0, **env):
-        typed = io.TextIOWrapper(io.BytesIO(stdin.encode()))
-        self.capsys.readouterr()
-        output._console.cache_clear()
-        with (
-            patch.dict(os.environ, self.environment(**env), clear=True),
-            patch.multiple(sys, argv=["cliq", *args], stdin=typed),
-            pytest.MonkeyPatch.context() as monkeypatch,
-        ):
-            monkeypatch.chdir(self.folder)
-            with pytest.raises(SystemExit) as ended:
-                main()
-        output._console.cache_clear()
-        result = subprocess.CompletedProcess(args, ended.value.code, *self.capsys.readouterr())
-        assert result.returncode == exits, result.stderr
-        return result
-
-    def inside(self, name):
-        (self.folder / name).mkdir(exist_ok=True)
-        return QuickMachine(self.folder / name, self.env, self.capsys)
-
-    @contextmanager
-    def started(self, *args):
-        """In a process of its own."""
-        with subprocess.Popen(
-            [sys.executable, "-m", "cliq", *args],
-            cwd=self.folder,
-            env=self.environment(),
-            encoding="utf-8",
-            **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
-        ) as process:
-            try:
-                yield process
-            finally:
-                process.kill()
-
-
-@pytest.fixture
-def cliq(cliq, capsys):
-    return QuickMachine(cliq.folder, cliq.env, capsys)
 
 
 @pytest.fixture

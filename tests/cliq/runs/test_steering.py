@@ -17,6 +17,11 @@ def test_a_run_is_cancelled_and_resumed_from_a_phase(cliq, cast, daemon, run):
     assert daemon.receive()["body"]["from_phase"] == "test"
 
 
+def test_resuming_a_completed_run_names_the_option_that_it_needs(cliq, run):
+    run.complete()
+    assert "`--from PHASE`" in cliq.run("resume", exits=1).stderr
+
+
 def test_following_a_resumed_run_shows_only_what_is_new(cliq, daemon, run):
     run.log("before\n")
     run.complete("failed")
