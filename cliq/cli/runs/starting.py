@@ -8,6 +8,7 @@ from typing import Any
 import typer
 
 from catalog.core.problems import Problem
+from catalog.core.teams import TeamRef
 from catalog.core.wording import quote
 from cliq import files
 from cliq.cli import output
@@ -62,6 +63,8 @@ def run_here(
 ) -> None:
     from cliq.local import run_team
 
+    if TeamRef.parse(f"@{team}") and not files.expand(team).parent.exists():
+        raise CliqError(f"There is no folder {quote(team)}.", f"Did you mean `@{team}`?")
     requirement, saved = _requirement(req)
     earlier = LocalRun.last_from_here()
     # Taken now and given back on a refusal, since the run may last for hours.

@@ -18,6 +18,11 @@ phases:
 """
 
 
+def test_a_scoped_name_without_its_at_sign_gets_a_suggestion(cliq):
+    assert "Did you mean `@acme/ship`?" in cliq.run("run", "acme/ship", exits=1).stderr
+    assert "Cannot read" in cliq.run("run", "./ship", exits=1).stderr
+
+
 def test_a_local_run_is_refused_started_watched_and_resumed(cliq):
     cliq.env["PATH"] = os.environ["PATH"]
     cliq.write("here/team.yml", TEAM)
