@@ -12,6 +12,7 @@ from django.core.exceptions import ImproperlyConfigured
 from hub import __version__
 from hub.ops.environment import mail_settings, orgs_by_domain, sso_providers
 from hub.ops.keyfiles import stored_key
+from hub.ops.logs import logging_settings
 from hub.webhooks.networks import allowed_networks
 
 django_stubs_ext.monkeypatch()
@@ -74,9 +75,12 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
     "lucide",
 ]
+METRICS_TOKEN = env.str("HUB_METRICS_TOKEN", "").strip()
 MIDDLEWARE = [
+    "hub.ops.requests.RequestIdMiddleware",
+    *(["hub.ops.metrics.MetricsMiddleware"] if METRICS_TOKEN else []),
     "django.middleware.security.SecurityMiddleware",
-    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "hub.ops.static.StaticMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -164,10 +168,9 @@ MAX_LOG_BYTES = int(env.float("HUB_MAX_LOG_MB", 10) * 2**20)
 RUN_RETENTION_DAYS = env.int("HUB_RUN_RETENTION_DAYS", 0)
 
 if _bucket := env.str("HUB_S3_BUCKET", ""):
-    # boto3 finds the credentials, the region and AWS_ENDPOINT_URL in its usual places.
     _artifacts = {
-        "BACKEND": "storages.backends.s3.S3Storage",
-        "OPTIONS": {"bucket_name": _bucket, "location": "artifacts", "max_memory_size": 2**20},
+        "BACKEND": "runs.artifacts.bucket.BucketStorage",
+        "OPTIONS": {"bucket_name": _bucket},
     }
 else:
     _artifacts = {
@@ -176,7 +179,7 @@ else:
     }
 STORAGES = {
     "default": _artifacts,
-    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    "staticfiles": {"BACKEND": "hub.ops.static.VersionedStorage"},
 }
 
 # Jobs
@@ -194,7 +197,6 @@ else:
     CELERY_BROKER_TRANSPORT_OPTIONS = {"socket_timeout": 10, "socket_connect_timeout": 5}
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
 CELERY_IMPORTS = [
     "hub.accounts.tasks",
     "hub.invitations.tasks",
@@ -302,17 +304,10 @@ SPECTACULAR_SETTINGS = {
     "POSTPROCESSING_HOOKS": [],  # leaves each enum beside its field
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": env.str("HUB_LOG_LEVEL", "WARNING").upper()},
-    "loggers": {
-        "django": {"handlers": []},
-        "django.request": {"level": "ERROR"},  # a refusal is the caller's business
-    },
-}
+LOGGING = logging_settings(
+    env.str("HUB_LOG_FORMAT", "").strip().lower() or "text",
+    env.str("HUB_LOG_LEVEL", "").strip().upper() or "WARNING",
+)
 
 # Installing blueprints from git
 

@@ -8,8 +8,11 @@ class RunsConfig(AppConfig):
     name = "runs"
 
     def ready(self) -> None:
+        from hub.ops import gauges
         from runs.artifacts.actions import discard_file
         from runs.artifacts.models import Artifact
+        from runs.metrics import GAUGES
 
+        gauges.register(*GAUGES)
         # A signal, because artifacts also go when their run or their org does.
         post_delete.connect(discard_file, sender=Artifact)

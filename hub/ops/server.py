@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import shutil
 import socket
 import threading
 import time
@@ -13,6 +14,7 @@ from typing import Any, Self
 
 from celery import current_app
 from django import setup
+from django.conf import settings
 from django.db import connection
 from django.utils.module_loading import import_string
 from granian import Granian
@@ -65,15 +67,26 @@ def serve(bind: Bind, *, workers: int, with_jobs: bool, on_ready: Callable[[], N
         websockets=False,
         backpressure=4096,
         log_level=LogLevels.error,
+        log_dictconfig=settings.LOGGING,
         respawn_failed_workers=True,
         workers_kill_timeout=_STOP_SECONDS,
     )
+    if settings.METRICS_TOKEN:
+        _share_metrics(bind)
     _release_database()
     threading.Thread(target=_await_port, args=(bind, on_ready), daemon=True).start()
     with ExitStack() as children:
         for command in _CELERY_COMMANDS if with_jobs else ():
             children.enter_context(_kept_running(command))
         server.serve(target_loader=_load_application)
+
+
+def _share_metrics(bind: Bind) -> None:
+    """Each worker counts in a file of this folder, so that any of them can answer for all."""
+    folder = settings.DATA_DIR / "metrics" / f"{bind.host}-{bind.port}"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
 
 
 def _release_database() -> None:

@@ -1,0 +1,1 @@
+"""Backups, in a form that either kind of database can restore."""
