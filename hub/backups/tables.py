@@ -5,6 +5,7 @@ import gzip
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models.functions import Cast
 
 Migration = tuple[str, str]
+_BATCH = 100  # rows, of which some hold a whole record
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Table:
         ]
         count = 0
         with gzip.open(self.path(backup), "wt", compresslevel=3, encoding="ascii") as file:
-            for row in self.model._base_manager.order_by().values_list(*values).iterator(100):
+            for row in self.model._base_manager.order_by().values_list(*values).iterator(_BATCH):
                 file.write(_encode(row) + "\n")
                 count += 1
         return count
@@ -71,7 +73,9 @@ class Table:
                         copy.write_row(row)
             else:
                 places = ", ".join(["%s"] * len(self.columns))
-                cursor.executemany(f"INSERT INTO {target} VALUES ({places})", rows)  # type: ignore[arg-type]
+                # In batches, because Django keeps all that it is given.
+                while batch := list(islice(rows, _BATCH)):
+                    cursor.executemany(f"INSERT INTO {target} VALUES ({places})", batch)
         return self.model._base_manager.count()
 
     def _for_database(self, rows: Iterable[list[Any]]) -> Iterator[list[Any]]:

@@ -1,20 +1,18 @@
-"""Timing requests, and answering Prometheus at /metrics.
-
-Only web workers may import this: prometheus_client decides at its import whether processes share
-their counts, and `serve` has to give it a folder for them first.
-"""
+"""Timing requests, and answering Prometheus at /metrics. Loaded only with HUB_METRICS_TOKEN."""
 
 import logging
 import os
+import shutil
 import time
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
+from pathlib import Path
 
 from django.conf import settings
 from django.db import Error as DatabaseFailure
 from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import constant_time_compare
-from prometheus_client import CollectorRegistry, Histogram, generate_latest
+from prometheus_client import CollectorRegistry, Histogram, generate_latest, values
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.exposition import CONTENT_TYPE_PLAIN_0_0_4
 from prometheus_client.multiprocess import MultiProcessCollector
@@ -58,6 +56,15 @@ class MetricsMiddleware:
         if not request.META["hub.is_repeat"]:
             _series(_route(request), response.status_code).observe(time.perf_counter() - started)
         return response
+
+
+def share_between_processes(folder: Path) -> None:
+    """Workers that start after this count in files of the folder, so any can answer for all."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
+    # The library reads the variable at its import, which a forked worker does not repeat.
+    values.ValueClass = values.MultiProcessValue()  # type: ignore[no-untyped-call]
 
 
 class _Database(Collector):

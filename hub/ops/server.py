@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import shutil
 import socket
 import threading
 import time
@@ -72,21 +71,15 @@ def serve(bind: Bind, *, workers: int, with_jobs: bool, on_ready: Callable[[], N
         workers_kill_timeout=_STOP_SECONDS,
     )
     if settings.METRICS_TOKEN:
-        _share_metrics(bind)
+        from hub.ops.metrics import share_between_processes
+
+        share_between_processes(settings.DATA_DIR / "metrics" / f"{bind.host}-{bind.port}")
     _release_database()
     threading.Thread(target=_await_port, args=(bind, on_ready), daemon=True).start()
     with ExitStack() as children:
         for command in _CELERY_COMMANDS if with_jobs else ():
             children.enter_context(_kept_running(command))
         server.serve(target_loader=_load_application)
-
-
-def _share_metrics(bind: Bind) -> None:
-    """Each worker counts in a file of this folder, so that any of them can answer for all."""
-    folder = settings.DATA_DIR / "metrics" / f"{bind.host}-{bind.port}"
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(folder)
 
 
 def _release_database() -> None:

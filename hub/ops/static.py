@@ -24,6 +24,9 @@ class VersionedStorage(StaticFilesStorage):
 
 
 class StaticMiddleware(WhiteNoiseMiddleware):  # type: ignore[misc]
+    def immutable_file_test(self, path: str, url: str) -> bool:
+        return False  # by its name alone, none is
+
     @staticmethod
     def serve(static_file: Any, request: HttpRequest) -> FileResponse:
         response: FileResponse = WhiteNoiseMiddleware.serve(static_file, request)
