@@ -32,6 +32,11 @@ def runs_of(
         "state": state,
     }
     runs = org.runs.filter(**{name: value for name, value in wanted.items() if value})
+    return listed(runs, query)
+
+
+def listed(runs: QuerySet[Run], query: str = "") -> QuerySet[Run]:
+    """Those with every word of `query` in their name or their team's, newest first."""
     for word in query.split()[:20]:
         runs = runs.filter(Q(name__icontains=word) | Q(team_label__icontains=word))
     return (

@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
@@ -43,7 +43,7 @@ def daemon(request: OrgRequest, daemon_id: UUID) -> HttpResponse:
     found = _get(request.access.org, daemon_id)
     context = {
         "daemon": found,
-        "runs": _unfinished(found).filter(Q(daemon=found) | Q(bound_to=found))[:_MOST_RUNS],
+        "runs": _unfinished(found.runs.all())[:_MOST_RUNS],
         "may_remove": actions.may_remove(request.access, found),
     }
     return render(request, "daemons/daemon.html", context)
@@ -58,7 +58,7 @@ def remove(request: OrgRequest, daemon_id: UUID) -> HttpResponse:
         return redirect("daemons", request.access.org.slug)
     if not actions.may_remove(request.access, found):
         request.access.require(Permission.MANAGE_REALMS)
-    doomed = _unfinished(found).filter(bound_to=found)
+    doomed = _unfinished(Run.objects.filter(bound_to=found))
     context = {"daemon": found, "runs": doomed[:_MOST_RUNS], "count": doomed.count()}
     return render(request, "daemons/remove.html", context)
 
@@ -75,6 +75,6 @@ def _get(org: Org, daemon_id: UUID) -> Daemon:
     return found
 
 
-def _unfinished(daemon: Daemon) -> QuerySet[Run]:
-    runs = Run.objects.filter(org=daemon.org_id, state__in=Run.UNFINISHED, root=None)
-    return runs.defer("inputs", "requirement").order_by("-created_at")
+def _unfinished(runs: QuerySet[Run]) -> QuerySet[Run]:
+    outermost = runs.filter(state__in=Run.UNFINISHED).exclude(root__isnull=False)
+    return outermost.defer("inputs", "requirement").order_by("-created_at")

@@ -16,7 +16,7 @@ from hub.access.permissions import Permission
 from hub.common.paging import paginate
 from hub.web.pages import OrgRequest, is_htmx, org_page
 from runs.history.models import MAX_NAME_LENGTH, Run, State
-from runs.history.queries import runs_of
+from runs.history.queries import listed, runs_of
 from runs.reviews.queries import roots_waiting_for
 
 STRETCH = 5_000
@@ -68,12 +68,15 @@ def _find(
     before: datetime | None,
 ) -> tuple[QuerySet[Run], datetime | None]:
     """The runs that match, and if only a stretch was looked through, where the next begins."""
-    wanted = {"state": state, "team_label": team, "daemon": daemon}
+    wanted = {"daemon": daemon, "state": state, "team_label": team}
     chosen = [(column, value) for column, value in wanted.items() if value]
     until = {"created_at__lt": before} if before else {}
-    found = runs_of(access.org, query=q).filter(*chosen, **until).exclude(root__isnull=False)
     if waiting:
-        return found.filter(id__in=list(roots_waiting_for(access))), None
+        # These ids are the org's. To say so again would send SQLite through all of its runs.
+        mine = Run.objects.filter(*chosen, id__in=list(roots_waiting_for(access)))
+        return listed(mine, q), None
+    # `root=None` would tempt it to the index of roots, where nearly every run is.
+    found = runs_of(access.org, query=q).filter(*chosen, **until).exclude(root__isnull=False)
     if not q and len(chosen) < 2:
         return found, None
     # An index serves any one filter. The others, and the words, are tried on run after run.

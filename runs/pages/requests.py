@@ -10,7 +10,7 @@ from runs.history.models import Run
 from runs.pages.forms import VerdictForm
 from runs.pages.outputs import IS_OUTPUT
 from runs.reviews.models import Review
-from runs.reviews.queries import reviews_of, waiting_for
+from runs.reviews.queries import pending_for
 
 _MOST_INPUTS = 200
 
@@ -41,18 +41,19 @@ def question_of(run: Run) -> Question | None:
     return None
 
 
-def reviews_within(access: Access, run: Run) -> QuerySet[Review]:
+def reviews_within(run: Run) -> QuerySet[Review]:
     """An outermost run's page has those of its nested runs too, since they hold it up."""
     family = [run.id, *run.descendants.values_list("id", flat=True)]
-    return reviews_of(access.org).filter(run__in=family)
+    reviews = Review.objects.filter(run__in=family).select_related("run")
+    return reviews.prefetch_related("votes", "seats__member__user").order_by("-created_at", "-id")
 
 
 def review_cards(access: Access, run: Run, refused: VerdictForm | None) -> list[ReviewCard]:
-    reviews = list(reviews_within(access, run))
+    reviews = list(reviews_within(run))
     if not reviews:
         return []
     runs = {review.run_id for review in reviews}
-    mine = set(waiting_for(access).filter(run__in=runs).values_list("id", flat=True))
+    mine = set(pending_for(access).filter(run__in=runs).values_list("id", flat=True))
     artifacts = list(
         Artifact.objects.filter(
             run__in=runs,

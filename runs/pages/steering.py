@@ -59,7 +59,7 @@ def supply_inputs(request: OrgRequest, run_id: UUID) -> HttpResponse:
 @org_page(Permission.READ, POST)
 def decide(request: OrgRequest, run_id: UUID, review_id: UUID) -> HttpResponse:
     run = get_run(request.access.org, run_id)
-    review = reviews_within(request.access, run).filter(id=review_id).first()
+    review = reviews_within(run).filter(id=review_id).first()
     if review is None:
         raise NotFoundError("The run has no such review.")
     form = VerdictForm(request.POST, review=review)

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Coalesce
 
 from hub.access.actors import Access, Actor
@@ -28,10 +28,22 @@ def waiting_for(access: Access) -> QuerySet[Review]:
     return reviews_of(access.org).filter(id__in=seats.values("review"))
 
 
+def pending_for(access: Access) -> QuerySet[Review]:
+    """The same, bare and unordered. Every page counts them.
+
+    With joins in place of the subqueries, SQLite would go through all of the org's runs.
+    """
+    seats = Seat.objects.filter(Seat.open_to(access.actor.user, access.role), is_met=False)
+    return Review.objects.filter(
+        Exists(access.org.runs.filter(id=OuterRef("run"))),
+        Exists(seats.filter(review=OuterRef("id"))),
+        status=Review.Status.PENDING,
+    )
+
+
 def roots_waiting_for(access: Access) -> QuerySet[Review, UUID]:
     """The ids of the outermost runs that those hold up."""
-    roots = waiting_for(access).values_list(Coalesce("run__root", "run"), flat=True)
-    return roots.prefetch_related(None).order_by().distinct()
+    return pending_for(access).values_list(Coalesce("run__root", "run"), flat=True).distinct()
 
 
 def get_review(actor: Actor, review_id: UUID) -> Review:
