@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.urls import reverse
 
@@ -65,7 +65,9 @@ def realm_fixes(realm: Realm, problems: Iterable[Problem], checked: CheckedTeam)
         query = {"realm": realm.slug} | ({"version": pins[agent]} if agent in pins else {})
         return f"Open the {what} of {agent}", reverse(page, args=[slug, agent], query=query)
 
-    return _by_page((page_for(problem), (problem, None)) for problem in problems)
+    # A setting's hint only tells how to get where its link leads.
+    shown = (replace(p, hint=None) if p.code.startswith("setting_") else p for p in problems)
+    return _by_page((page_for(problem), (problem, None)) for problem in shown)
 
 
 def _by_page(placed: Iterable[tuple[tuple[str, str], Finding]]) -> list[Fix]:

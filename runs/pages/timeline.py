@@ -42,6 +42,7 @@ _WORDING = {
     "review.decided": "{by} decided: {action}",
     "review.overdue": "The review is overdue",
     "review.expired": "The review expired: {action}",
+    "artifact.stored": "Stored {name}",
     "agent.progress": "{message}",
     "a2a.handoff": "Handoff from {from} to {to}",
 }

@@ -1,5 +1,5 @@
 // Keeps the element with data-live up to date: when its data-stream has news, and every so often
-// for what no event announces, such as an upload or a daemon going offline.
+// for what no event announces, such as usage, or a daemon going offline.
 
 import { fetchParts, paced } from "./fetching.js";
 import { catchUpLog } from "./log.js";
