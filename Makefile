@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: run demo bench test test-postgres lint install lock
+.PHONY: run demo bench faults test test-postgres lint install lock
 
 run: $(INSTALLED)
 	$(BIN)/python manage.py serve $(ARGS)
@@ -12,6 +12,9 @@ demo: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m tools.bench $(ARGS)
+
+faults: $(INSTALLED)
+	$(BIN)/python -m tools.faults $(ARGS)
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)

@@ -139,6 +139,11 @@ def supply_inputs(access: Access, run: Run, inputs: Mapping[str, Any]) -> None:
     with lifecycle.locked(run) as run, within_limits("inputs"):
         if run.state != State.AWAITING_INPUT:
             raise ConflictError(f"The run does not wait for inputs: it is {run.state}.")
+        if run.origin == Run.Origin.IMPORT:
+            raise ConflictError("This run was imported, so no daemon can take its inputs.")
+        asked = run.events.filter(event_type="phase.waiting").order_by("-number")
+        if asked.values_list("payload__reason", flat=True).first() == "review":
+            raise ConflictError("The run waits for a review, and not for inputs.")
         require_small({**run.inputs, **inputs})
         known = run.plan.plan.root.inputs if run.plan and run.plan.plan_json else ()
         declared = [each for each in known if each.name in inputs]

@@ -11,7 +11,7 @@ from runs.reviews.models import Review, Seat
 
 
 def seat_reviewers(review: Review, groups: Sequence[Mapping[str, Any]]) -> None:
-    """Every group must pass. For a name that is nobody's, the starter and the admins stand in."""
+    """Every group must pass. The admins stand in for a name that is nobody's."""
     members = list(review.run.org.memberships.select_related("user"))
     by_name = {name.lower(): m for m in members for name in (m.user.email, m.user.username)}
     starter = [m for m in members if m.user_id == review.run.starter_id]
@@ -24,10 +24,11 @@ def seat_reviewers(review: Review, groups: Sequence[Mapping[str, Any]]) -> None:
         elif member := by_name.get(name.removeprefix("user:").removeprefix("@")):
             yield member
 
-    requirements = [
-        [place for channel in channels for place in places(channel)] or [*starter, Role.ADMIN]
-        for channels in _requirements(groups) or [[]]
-    ]
+    requirements: list[list[Membership | Role]] = [
+        [place for channel in channels for place in places(channel)] or [Role.ADMIN]
+        for channels in _requirements(groups)
+        if channels
+    ] or [[*starter, Role.ADMIN]]
     Seat.objects.bulk_create(
         Seat(review=review, requirement=number, role=place)
         if isinstance(place, Role)

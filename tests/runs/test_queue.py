@@ -195,6 +195,8 @@ def test_resuming_needs_an_ended_run_and_one_of_its_phases(cast, run):
 
 def test_supplied_inputs_reach_a_waiting_run(cast, run):
     cast.operator.api.error("runs/supply_inputs", 409, run_id=run.id, inputs={"colour": "red"})
+    run.ask_for_review()
+    cast.operator.api.error("runs/supply_inputs", 409, run_id=run.id, inputs={"colour": "red"})
     run.event("phase.waiting", {"reason": "inputs", "inputs": ["colour"]})
     cast.operator.api.error("runs/supply_inputs", 422, run_id=run.id, inputs={"colour": "\0"})
     cast.operator.api.data("runs/supply_inputs", run_id=run.id, inputs={"colour": "red"})

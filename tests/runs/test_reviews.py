@@ -48,7 +48,7 @@ def mailed(settings, mailoutbox):
     ("channels", "people"),
     [
         ([], ["operator", "admin", "owner"]),
-        (["nobody@example.test"], ["operator", "admin", "owner"]),
+        (["nobody@example.test"], ["admin", "owner"]),
         (["@member"], ["member"]),
         (["Member@Example.test", "outsider"], ["member"]),
         (["admins"], ["admin", "owner"]),

@@ -20,6 +20,7 @@ def things(cast):
     enqueue(cast.owner)
     waiting = daemon.start()
     review = waiting.ask_for_review(reviewers=[{"channels": ["member"]}])
+    waiting.event("phase.waiting", {"reason": "inputs", "inputs": ["a"]})
     return {"daemon": daemon.id, "run": waiting.id, "failed": failed.id, "review": review}
 
 
