@@ -13,8 +13,9 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
     location = "artifacts"
     max_memory_size = 2**20  # of a download, beyond which it is spooled to disk
     # A request's thread waits for the store, so one that is down must be given up soon.
+    # `connect_timeout` also bounds each pause of a busy store while a file is sent to it.
     client_config = Config(
-        connect_timeout=2, read_timeout=5, retries={"mode": "standard", "total_max_attempts": 2}
+        connect_timeout=7, read_timeout=7, retries={"mode": "standard", "total_max_attempts": 2}
     )
     # One streamed request, up to the most that S3 takes in one: parts are held in memory.
     transfer_config = TransferConfig(
