@@ -144,7 +144,8 @@ if _database.get("ENGINE") == "django.db.backends.sqlite3":
     }
 elif _database.get("ENGINE") == "django.db.backends.postgresql":
     _database["CONN_HEALTH_CHECKS"] = True
-    _pool = {"min_size": 1, "max_size": REQUEST_THREADS + 2, "timeout": 5}
+    # By default the pool waits ever longer to reconnect, and a long outage would outlast itself.
+    _pool = {"min_size": 1, "max_size": REQUEST_THREADS + 2, "timeout": 5, "reconnect_timeout": 5}
     _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {}), "pool": _pool}
 else:
     raise ImproperlyConfigured("DATABASE_URL must be like postgres://user:password@host/name")

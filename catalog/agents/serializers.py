@@ -10,6 +10,7 @@ from catalog.agents.models import AgentVersion
 from catalog.core.formats import COMPANIONS, DEFAULT_FORMAT, FORMATS, cendriix
 from catalog.core.wording import listing
 from hub.api.serializers import EpochMillis, Limit, OrgBody, OwnedId, Problem, Reply, StoredJson
+from hub.common.lists import BoundedList
 
 
 @extend_schema_field({"oneOf": [{"type": "object"}, {"type": "string"}]})
@@ -80,7 +81,7 @@ class CendriixAgent(OrgBody):
 
 class AgentFilter(OrgBody):
     query = serializers.CharField(required=False, allow_blank=True, max_length=500)
-    names = serializers.ListField(child=serializers.CharField(), required=False, max_length=2000)
+    names = BoundedList(child=serializers.CharField(), required=False, max_length=2000)
     agent_type = serializers.CharField(required=False, allow_blank=True)
     format = serializers.CharField(required=False, allow_blank=True)
     latest_only = serializers.BooleanField(default=False)

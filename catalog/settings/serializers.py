@@ -12,6 +12,7 @@ from catalog.core.settings.resolution import Resolution, Source
 from catalog.core.spec import McpSupport, Setting
 from catalog.settings.models import SettingValue
 from hub.api.serializers import Body, EpochMillis, OrgBody, OwnedId, Problem, Reply
+from hub.common.lists import BoundedList
 from hub.orgs.models import Realm
 
 
@@ -35,7 +36,7 @@ class SettingsRef(AgentRef):
 
 class ValueChanges(Body):
     values = Texts(default=dict, help_text="A secret that is blank or masked stays as it is.")
-    clear = serializers.ListField(child=serializers.CharField(), default=list, max_length=2000)
+    clear = BoundedList(child=serializers.CharField(), default=list, max_length=2000)
 
 
 class SettingsUpdate(SettingsRef):

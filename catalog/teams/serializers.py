@@ -142,7 +142,7 @@ class RunInput(Reply):
     name = serializers.CharField()
     type = serializers.CharField()
     required = serializers.BooleanField()  # type: ignore[assignment]
-    default = serializers.JSONField(allow_null=True)
+    default = serializers.JSONField(help_text="Null if it has none.")
     choices = serializers.ListField(child=serializers.CharField())
     description = serializers.CharField(allow_blank=True)
     origin = serializers.CharField(help_text="`declared`, `agent` or `template`.")

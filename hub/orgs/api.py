@@ -8,6 +8,7 @@ from hub.access.actors import Access
 from hub.access.permissions import Permission
 from hub.api.endpoints import Call, Result, endpoint
 from hub.api.serializers import Body, OrgBody, OwnedId, PagedBody, Reply, flag, page_of
+from hub.common.lists import BoundedList
 from hub.common.paging import Page, paginate
 from hub.orgs import actions, queries
 from hub.orgs.dependants import Dependants, Fate, dependants_of
@@ -118,7 +119,7 @@ def get_realms(call: Call) -> Page[Realm]:
 
 class Restriction(OrgBody):
     is_restricted = serializers.BooleanField(required=False)
-    user_ids = serializers.ListField(
+    user_ids = BoundedList(
         child=serializers.UUIDField(),
         required=False,
         max_length=MAX_NAMED_MEMBERS,

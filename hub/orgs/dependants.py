@@ -1,7 +1,7 @@
 """What goes with an org or a realm. Django's relations say, so no list of tables is kept here."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from django.db import models
 
 from hub.common.errors import ConflictError
+from hub.common.models import Row
 from hub.orgs.models import Org, Realm
 from hub.tokens.models import Token
 from hub.tokens.queries import only_live
@@ -45,20 +46,22 @@ class Dependants:
 
 def dependants_of(row: Org | Realm) -> list[Dependants]:
     found = []
-    for relation in row._meta.get_fields(include_hidden=True):
-        if not isinstance(relation, models.ManyToOneRel | models.OneToOneRel):
-            continue
-        model: Any = relation.related_model
-        if model._meta.auto_created:  # the table behind a many-to-many field
-            continue
-        rows = model._base_manager.filter(**{relation.field.name: row})
-        if count := (only_live(rows) if model is Token else rows).count():
-            found.append(Dependants(model, count, _FATES.get(relation.on_delete, Fate.KEPT)))
+    for rows, fate in _pointing_at(row):
+        if count := (only_live(rows) if rows.model is Token else rows).count():
+            found.append(Dependants(rows.model, count, fate))
     return sorted(found, key=lambda each: (each.fate, each.kind))
 
 
 def delete_with_dependants(row: Org | Realm) -> None:
-    # Locked first, so that nothing new points at it between finding its dependants and the end.
+    """Locks are taken as writers take them: table by table as defined, and older rows first.
+
+    So a run that is reporting neither deadlocks with this nor adds rows behind its back.
+    """
+    row.lock()
+    for rows, _ in _pointing_at(row):
+        if issubclass(rows.model, Row):
+            list(rows.order_by("created_at").select_for_update(no_key=True).values_list("pk"))
+    # Only now is nothing new let point at it: those who held the rows above needed that to commit.
     type(row).objects.select_for_update().get(id=row.id)
     try:
         row.delete()
@@ -66,6 +69,15 @@ def delete_with_dependants(row: Org | Realm) -> None:
         raise _in_use(row, error.protected_objects) from None
     except models.RestrictedError as error:
         raise _in_use(row, error.restricted_objects) from None
+
+
+def _pointing_at(row: Org | Realm) -> Iterator[tuple[models.QuerySet[Any], Fate]]:
+    for relation in row._meta.get_fields(include_hidden=True):
+        if isinstance(relation, models.ManyToOneRel | models.OneToOneRel):
+            model: Any = relation.related_model
+            if not model._meta.auto_created:  # the table behind a many-to-many field
+                rows = model._base_manager.filter(**{relation.field.name: row})
+                yield rows, _FATES.get(relation.on_delete, Fate.KEPT)
 
 
 def _in_use(row: Org | Realm, blockers: Iterable[models.Model]) -> ConflictError:

@@ -8,6 +8,7 @@ from hub.access.permissions import Permission
 from hub.api.endpoints import Call, endpoint
 from hub.api.serializers import Body, OrgBody, Reply, flag
 from hub.common.errors import InvalidError, NotFoundError
+from hub.common.lists import BoundedList
 from hub.orgs.models import Realm, Role
 from hub.tokens import actions, queries
 from hub.tokens.models import Token
@@ -16,8 +17,11 @@ from hub.tokens.models import Token
 class NewToken(OrgBody):
     type = serializers.ChoiceField(Token.Kind.values, default=Token.Kind.USER.value)
     name = serializers.CharField(required=False, max_length=100)
-    realm_ids = serializers.ListField(
-        child=serializers.UUIDField(), required=False, help_text="For `realm`: exactly one."
+    realm_ids = BoundedList(
+        child=serializers.UUIDField(),
+        required=False,
+        max_length=100,
+        help_text="For `realm`: exactly one.",
     )
     personal = serializers.BooleanField(
         default=False, help_text="For `realm`: its daemons take only your runs."

@@ -1,15 +1,12 @@
 """Turning refusals and outages into replies, for pages and API alike."""
 
-import logging
 from collections.abc import Callable
 
-from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
 
-from hub.common.errors import RefusalError, UnavailableError
+from hub.common.errors import RefusalError
 from hub.web.errors import show
-
-logger = logging.getLogger(__name__)
+from hub.web.setbacks import setback
 
 
 class RefusalMiddleware:
@@ -23,10 +20,5 @@ class RefusalMiddleware:
         return self.get_response(request)
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, OperationalError | InterfaceError):
-            logger.error("The database failed: %s", error)
-            error = UnavailableError(
-                "The Hub cannot reach its database. Try again shortly.",
-                headers={"Retry-After": "5"},
-            )
-        return show(request, error) if isinstance(error, RefusalError) else None
+        refusal = error if isinstance(error, RefusalError) else setback(error)
+        return show(request, refusal) if refusal else None

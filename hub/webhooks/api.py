@@ -15,6 +15,7 @@ from hub.api.serializers import (
     flag,
     page_of,
 )
+from hub.common.lists import BoundedList
 from hub.common.paging import Page, paginate
 from hub.webhooks import actions, queries
 from hub.webhooks.models import SUBSCRIBABLE, Delivery, EventType, Webhook
@@ -59,8 +60,9 @@ class DeliveryReply(Reply):
 
 
 class WebhookFields(OrgBody):
-    events = serializers.ListField(
+    events = BoundedList(
         child=serializers.ChoiceField([each.value for each in SUBSCRIBABLE]),
+        max_length=100,
         required=False,
         help_text="A new webhook gets all of them by default.",
     )

@@ -72,11 +72,12 @@ def take_heartbeat(
     inventory: Mapping[str, Any] | None = None,
     run_ids: Collection[UUID] | None = None,
 ) -> None:
+    # First, since a write may have to wait, and the list would then miss the runs started since.
+    if run_ids is not None:
+        liveness.reconcile(daemon, run_ids)
     hear_from(
         daemon, **({} if inventory is None else {"inventory_json": _stored(daemon, inventory)})
     )
-    if run_ids is not None:
-        liveness.reconcile(daemon, run_ids)
 
 
 @transaction.atomic
@@ -100,6 +101,11 @@ def remove_daemon(access: Access, daemon: Daemon) -> None:
 
 
 def _forget(daemon: Daemon) -> None:
+    """Locks go in the order in which everything else takes them: org, realm, daemon, runs."""
+    daemon.realm.lock()  # or it could be handed a run meanwhile
+    daemon.lock()
+    runs = daemon.runs.order_by("created_at").select_for_update(no_key=True)
+    list(runs.values_list("id"))  # all of them, since the deletion changes each
     liveness.abandon_runs(daemon, f"The daemon `{daemon}` was removed.")
     daemon.delete()
 

@@ -28,6 +28,10 @@ def note_uptime(*, after_outage: bool = False) -> None:
 
 
 def mark_the_lost() -> None:
+    # An offline daemon has a running run only by reporting since. It may fall silent again.
+    back = Daemon.objects.filter(is_online=False, runs__state=State.RUNNING, runs__root=None)
+    if back.exists():
+        back.update(is_online=True, last_heartbeat=timezone.now())
     if cutoff := _overdue_before(SILENCE):
         silent = Daemon.objects.filter(is_online=True, last_heartbeat__lt=cutoff)
         for daemon_id in list(silent.values_list("id", flat=True)):

@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from catalog.settings.serializers import Texts
 from hub.api.serializers import Body, EpochMillis, OrgBody, OwnedId, PagedBody, Reply, StoredJson
+from hub.common.lists import BoundedList
 from hub.orgs.models import Realm
 from runs.daemons.models import Daemon
 from runs.reports.fields import ReportedText
@@ -24,8 +25,8 @@ class OwnedDaemonId(OwnedId):
         return str(DaemonId().run_validation(data))
 
 
-def _names() -> serializers.ListField:
-    return serializers.ListField(child=ReportedText(255), default=list, max_length=10_000)
+def _names() -> BoundedList:
+    return BoundedList(child=ReportedText(255), default=list, max_length=10_000)
 
 
 class HeldAgent(Body):
@@ -34,7 +35,7 @@ class HeldAgent(Body):
 
 
 class InventoryBody(Body):
-    agents = serializers.ListField(child=HeldAgent(), default=list, max_length=10_000)
+    agents = BoundedList(child=HeldAgent(), default=list, max_length=10_000)
     binaries = _names()
     env = _names()
     workspaces = _names()
@@ -55,7 +56,7 @@ class OwnDaemon(Body):
 
 class Heartbeat(OwnDaemon):
     inventory = InventoryBody(required=False)
-    run_ids = serializers.ListField(
+    run_ids = BoundedList(
         child=serializers.UUIDField(),
         required=False,
         max_length=10_000,

@@ -120,7 +120,7 @@ def resume(access: Access, run: Run, from_phase: str = "") -> str:
         lifecycle.note(run, "run.resumed", from_phase, by=access.actor.label)
         _record(access, Deed.RUN_RESUME, run, from_phase=from_phase or None)
         hand_out_soon(run.realm_id)
-    return from_phase or _first_unfinished(run, phases)
+        return from_phase or _first_unfinished(run, phases)
 
 
 def why_not_resumable(run: Run) -> str | None:

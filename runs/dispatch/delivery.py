@@ -46,11 +46,13 @@ def take_answers(daemon: Daemon, responses: Iterable[Mapping[str, Any]]) -> None
     for command in daemon.commands.filter(id__in=answers) if answers else ():
         answer = answers[command.id]
         with lifecycle.locked(command.run) as run:
-            is_refusal = command.starts_run and answer["status_code"] >= 400
-            if command.delete()[0] and is_refusal and run.state == State.QUEUED:
+            if command.delete()[0] and answer["status_code"] >= 400:
                 reason = redactor_for(run.org_id, run.realm_id).text(_reason(answer))
                 error = f"The daemon `{daemon}` refused it: {reason[:MAX_ERROR_LENGTH]}"
-                lifecycle.finish(run, State.FAILED, error)
+                if command.starts_run and run.state == State.QUEUED:
+                    lifecycle.finish(run, State.FAILED, error)
+                else:
+                    lifecycle.note(run, "run.command_refused", command=command.path, error=error)
 
 
 def _body(command: Command, daemon: Daemon) -> dict[str, Any]:

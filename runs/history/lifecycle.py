@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from django.db import transaction
@@ -36,8 +36,8 @@ def locked(run: Run) -> Iterator[Run]:
 
 def each_locked(runs: QuerySet[Run]) -> Iterator[Run]:
     """Each of these runs that still is one of them once it is locked."""
-    for found in list(runs.only("id", "root").order_by("id")):
-        with locked(found) as run:
+    for found in list(runs.only("id", "root").order_by("created_at")):
+        with suppress(NotFoundError), locked(found) as run:
             if runs.filter(id=run.id).exists():
                 yield run
 

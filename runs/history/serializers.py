@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from hub.api.serializers import EpochMillis, Limit, OrgBody, OwnedId, PagedBody, Problem, Reply
+from hub.common.lists import BoundedList
 from hub.common.paging import DEFAULT_LIMIT
 from hub.orgs.models import Realm
 from runs.daemons.serializers import OwnedDaemonId
@@ -48,7 +49,7 @@ class StatusFilter(RunRef):
 
 
 class LogFilter(OrgBody):
-    run_ids = serializers.ListField(child=serializers.UUIDField(), default=list, max_length=200)
+    run_ids = BoundedList(child=serializers.UUIDField(), default=list, max_length=200)
     q = serializers.CharField(required=False, allow_blank=True, max_length=500)
     phase = serializers.CharField(required=False)
     since_ms = EpochMillis(source="since", required=False)

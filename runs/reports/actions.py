@@ -45,7 +45,8 @@ def create_run(
     def confirm(run: Run) -> None:
         if run.daemon_id != daemon.id:
             raise StaleLeaseError("The run has gone to another daemon.")
-        if run.is_finished and run.origin == Run.Origin.CLI:  # it is resumed on its machine
+        # It is resumed on its machine. A nested run never is: it starts anew, under another id.
+        if run.is_finished and run.origin == Run.Origin.CLI and not run.root_id:
             run.is_lost, run.error, run.completed_at = False, "", None
             lifecycle.start(run)
 
@@ -146,6 +147,8 @@ def _add_run(
 ) -> None:
     if parent and _depth(parent) >= _MAX_DEPTH:
         raise InvalidError(f"Runs nest at most {_MAX_DEPTH} deep.", field="parent_run_id")
+    if parent:
+        recover_if_lost(parent)
     blank = report.redactor
     manifest_yaml = blank.text(manifest_yaml)
     team = _outline(manifest_yaml)
@@ -173,7 +176,7 @@ def _add_run(
     lifecycle.start(run)
     if parent:
         lifecycle.note(parent, "run.nested", parent_phase, run_id=str(run.id), team=run.team_label)
-        if parent.is_finished and not parent.is_lost:
+        if parent.is_finished:
             lifecycle.finish(run, State.CANCELLED, parent.error)
     run.save()
 

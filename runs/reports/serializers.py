@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from hub.api.serializers import Body, EpochMillis, Reply
+from hub.common.lists import BoundedList
 from runs.daemons.serializers import DaemonId
 from runs.history.models import MAX_NAME_LENGTH, PhaseStatus, Run, State
 from runs.reports.fields import ReportedJson, ReportedText
@@ -63,7 +64,7 @@ class ReportedStatus(Body):
 
 
 class Statuses(Transaction):
-    phases = serializers.ListField(child=ReportedStatus(), max_length=MAX_BATCH)
+    phases = BoundedList(child=ReportedStatus(), max_length=MAX_BATCH)
 
 
 class Record(AboutRun):
@@ -82,7 +83,7 @@ class ReportedEvent(Body):
 
 
 class Activity(Transaction):
-    events = serializers.ListField(child=ReportedEvent(), max_length=MAX_BATCH)
+    events = BoundedList(child=ReportedEvent(), max_length=MAX_BATCH)
 
 
 class LogChunk(Transaction):

@@ -8,6 +8,7 @@ from hub.access.permissions import Permission
 from hub.api.endpoints import Call, endpoint
 from hub.api.serializers import Body, EpochMillis, OwnedId, PagedBody, Reply, page_of
 from hub.common.addresses import hub_url
+from hub.common.lists import BoundedList
 from hub.common.paging import Page, paginate
 from runs.callers import DAEMONS, DAEMONS_TOO, readable_run
 from runs.daemons.api import own_daemon
@@ -25,7 +26,7 @@ MAX_COMMENT_LENGTH = 20_000
 
 class ReviewerGroup(Body):
     policy = serializers.ChoiceField(["any", "all"], default="any")
-    channels = serializers.ListField(
+    channels = BoundedList(
         child=name(), default=list, max_length=200, help_text="Usernames, emails or roles."
     )
 
@@ -35,8 +36,8 @@ class NewReview(Transaction):
     review_id = serializers.UUIDField(required=False, help_text="Made if absent.")
     phase = name(required=False)
     payload = ReportedJson()
-    route_targets = serializers.ListField(child=name(), required=False, max_length=2000)
-    reviewers = serializers.ListField(child=ReviewerGroup(), required=False, max_length=50)
+    route_targets = BoundedList(child=name(), required=False, max_length=2000)
+    reviewers = BoundedList(child=ReviewerGroup(), required=False, max_length=50)
     timeout_minutes = serializers.FloatField(required=False)
     on_timeout = name(required=False, help_text="`escalate` or `wait`. Otherwise it is rejected.")
     remind_every = serializers.FloatField(required=False, help_text="Minutes.")
@@ -84,7 +85,7 @@ class ReviewReply(ReviewStatus):
     phase = TextOrNull()
     payload = serializers.JSONField()
     actions = serializers.ListField(child=serializers.CharField())
-    verdict = serializers.JSONField(allow_null=True, help_text="`{action, comment, responded_by}`.")
+    verdict = serializers.DictField(allow_null=True, help_text="`{action, comment, responded_by}`.")
     votes = VoteReply(many=True)
     created_at = EpochMillis()
     expires_at = EpochMillis(allow_null=True)

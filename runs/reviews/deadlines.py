@@ -20,10 +20,8 @@ def chase_reviews() -> None:
     due = Review.objects.filter(
         Q(expires_at__lte=now) | Q(remind_at__lte=now), status=Review.Status.PENDING
     )
-    for found in due.select_related("run"):
-        with lifecycle.locked(found.run) as run:
-            if (review := due.filter(id=found.id).first()) is None:
-                continue
+    for run in lifecycle.each_locked(Run.objects.filter(id__in=due.values("run"))):
+        for review in due.filter(run=run):
             if review.expires_at and review.expires_at <= now:
                 _time_out(run, review)
             elif review.remind_every:

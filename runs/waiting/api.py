@@ -7,7 +7,6 @@ from typing import Any
 import orjson
 from django.http import HttpResponse
 from django.utils import timezone
-from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -16,6 +15,7 @@ from rest_framework.response import Response
 from hub.api.endpoints import BEARER_OR_BROWSER, Call, actor_of, query_of, route
 from hub.api.schema import failures
 from hub.api.serializers import Body, Reply
+from hub.common.lists import BoundedList
 from runs.callers import DAEMONS, readable_run
 from runs.daemons.actions import hear_from
 from runs.daemons.api import own_daemon
@@ -31,6 +31,14 @@ from runs.waiting.wait import Wait
 LONGEST_POLL_MS = 60_000  # well inside the silence that means a daemon is lost
 _KEEP_ALIVE_SECONDS = 15
 _BATCH = 500
+_FRAME = {  # the schema of one server-sent event
+    "type": "object",
+    "properties": {
+        "id": {"type": "string"},
+        "event": {"enum": ["event", "log", "end"]},
+        "data": {"type": "string", "contentMediaType": "application/json"},
+    },
+}
 
 
 class Answer(Body):
@@ -40,7 +48,7 @@ class Answer(Body):
 
 
 class Poll(OwnDaemon):
-    responses = serializers.ListField(child=Answer(), default=list, max_length=1000)
+    responses = BoundedList(child=Answer(), default=list, max_length=1000)
     wait_ms = serializers.IntegerField(
         min_value=0, default=25_000, help_text=f"At most {LONGEST_POLL_MS}."
     )
@@ -90,7 +98,7 @@ def poll(request: Request) -> Response:
 
 
 @extend_schema(
-    parameters=[StreamQuery], responses={(200, "text/event-stream"): OpenApiTypes.STR, **failures()}
+    parameters=[StreamQuery], responses={(200, "text/event-stream"): _FRAME, **failures()}
 )
 @route("GET", BEARER_OR_BROWSER)
 def stream(request: Request) -> HttpResponse:

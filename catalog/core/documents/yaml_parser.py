@@ -254,6 +254,8 @@ def _explain(error: yaml.MarkedYAMLError, text: str) -> ReadError:
     starts_earlier = (error.context or "").endswith(("quoted scalar", "simple key"))
     mark = error.context_mark if starts_earlier else error.problem_mark
     offset, line = (mark.index, mark.line) if mark else (0, 0)
+    if "nesting depth" in reason:  # libyaml scans ahead, and so may meet its own limit first
+        return too_deep(offset)
     nearby = "\n".join(text.split("\n")[max(line - 1, 0) : line + 1])
     hints = [
         *(hint for trace, hint in _PASTE_HINTS.items() if trace in nearby),

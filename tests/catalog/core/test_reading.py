@@ -190,6 +190,7 @@ def test_the_size_limit_counts_bytes():
 
 @pytest.mark.parametrize("nest", [lambda n: "[" * n + "]" * n, lambda n: "- " * n + "x"])
 def test_nesting_stops_at_the_limit(nest):
+    assert codes_in(read("- " + nest(100_000))) == ["too_deep"]
     assert codes_in(read(nest(MAX_DEPTH))) == []
     assert codes_in(read(nest(MAX_DEPTH + 1))) == ["too_deep"]
     assert codes_in(read(nest(100_000))) == ["too_deep"]
