@@ -1,0 +1,65 @@
+"""Put a throwaway Hub on loopback through faults, and print what was counted."""
+
+import argparse
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from tools.faults import crashes, fuzzing, limits, outages, races, writers
+from tools.faults.site import Site
+from tools.services import Postgres
+
+DATABASES = ("sqlite", "postgresql")
+TRIALS = ("kills", "outages", "writers", "races", "limits", "fuzz")
+
+
+def main() -> int:
+    options = _options()
+    trials: dict[str, Callable[[Site], None]] = {
+        "kills": lambda site: crashes.kill(site, times=options.kills),
+        "outages": lambda site: outages.stop_services(site, seconds=options.outage),
+        "writers": lambda site: writers.write_at_once(site, rounds=options.rounds),
+        "races": lambda site: races.race(site, rounds=options.rounds),
+        "limits": limits.exceed,
+        "fuzz": lambda site: fuzzing.fuzz(site, examples=options.examples, seed=options.seed),
+    }
+    faults = 0
+    for trial in options.only or TRIALS:
+        for database in [options.database] if options.database else DATABASES:
+            if (trial, database) == ("outages", "sqlite"):
+                continue
+            print(f"\n{trial}, on {database}", flush=True)
+            started = time.monotonic()
+            with _site(database) as site:
+                trials[trial](site)
+            print(site.tally, f"  in {time.monotonic() - started:.0f} s", sep="\n", flush=True)
+            faults += len(site.tally.faults)
+    print(f"\nFaults: {faults}")
+    return bool(faults)
+
+
+def _options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser("python -m tools.faults", description=__doc__)
+    parser.add_argument("--only", action="append", choices=TRIALS, help="may be repeated")
+    parser.add_argument("--database", choices=DATABASES, help="by default, both")
+    parser.add_argument("--kills", type=int, default=20)
+    parser.add_argument("--outage", type=float, default=100, help="seconds without PostgreSQL")
+    parser.add_argument("--rounds", type=int, default=20, help="of writers and of races")
+    parser.add_argument("--examples", type=int, default=100, help="fuzzed, for each operation")
+    parser.add_argument("--seed", type=int, default=1)
+    return parser.parse_args()
+
+
+@contextmanager
+def _site(database: str) -> Iterator[Site]:
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cliq-faults-")))
+        postgres = stack.enter_context(Postgres()) if database == "postgresql" else None
+        yield Site(folder, postgres.url if postgres else "", postgres)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
