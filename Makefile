@@ -17,10 +17,10 @@ faults: $(INSTALLED)
 	$(BIN)/python -m tools.faults $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 test-postgres: $(INSTALLED)
-	tools/with_postgres.sh $(BIN)/pytest -n auto --maxprocesses 4 $(ARGS)
+	tools/with_postgres.sh $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

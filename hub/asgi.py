@@ -48,14 +48,24 @@ _threads = WSGIMiddleware(_wsgi, workers=settings.REQUEST_THREADS)
 
 
 async def _in_thread(scope: Any, receive: Any, send: Any) -> None:
+    is_read = scope["method"] != "POST"
+
     async def receive_in_coroutine() -> Any:
         # a2wsgi schedules it from another thread, which granian's own awaitable does not allow.
+        nonlocal is_read
         message = await receive()
         if message["type"] == "http.disconnect":
             raise ConnectionResetError  # or half of an upload would pass for the whole
+        is_read = not message.get("more_body")
         return message
 
-    await _threads(scope, receive_in_coroutine, send)
+    async def send_with_notice(message: Any) -> None:
+        # granian hangs up on a body that is left unread, so the client must not reuse the line.
+        if message.get("status", 0) >= 400 and not is_read:
+            message["headers"] = [*message["headers"], (b"connection", b"close")]
+        await send(message)
+
+    await _threads(scope, receive_in_coroutine, send_with_notice)
 
 
 application = Shell(_in_thread)

@@ -185,7 +185,7 @@ STORAGES = {
 
 # Jobs
 
-CELERY_BROKER_URL = REDIS_URL or "filesystem://"
+CELERY_BROKER_URL = REDIS_URL or "filesystem://localhost"
 if not REDIS_URL:
     (_queue := DATA_DIR / "jobs").mkdir(exist_ok=True)
     CELERY_BROKER_TRANSPORT_OPTIONS = {

@@ -46,7 +46,7 @@ def local_hub(tmp_path):
     with scratch_database() as url:
         hub = LocalHub(tmp_path / "hub", env={"DATABASE_URL": url})
         yield hub
-        hub.stop()
+        hub.kill()
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -40,7 +40,7 @@ class LocalHub:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.stop()
+        self.kill()
 
     @property
     def log(self) -> str:
@@ -65,6 +65,14 @@ class LocalHub:
         if self.process:
             self.process.terminate()
             self.process.wait()
+
+    def kill(self) -> None:
+        """With SIGKILL. Its workers then exit on the spot, where a stop takes some seconds."""
+        if self.process and self.process.poll() is None:
+            self.process.kill()
+            self.process.wait()
+            while _is_open(self.port):
+                time.sleep(0.02)
 
     def manage(self, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
         return subprocess.run(
@@ -101,6 +109,11 @@ class Session:
         if reply.is_error:
             raise RuntimeError(f"{route}: {reply.text}")
         return reply.json().get("data", reply.json())
+
+
+def _is_open(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def _manage(*arguments: str) -> list[str]:

@@ -5,8 +5,8 @@ import os
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 from typing import Any, Self
@@ -76,9 +76,7 @@ def serve(bind: Bind, *, workers: int, with_jobs: bool, on_ready: Callable[[], N
         share_between_processes(settings.DATA_DIR / "metrics" / f"{bind.host}-{bind.port}")
     _release_database()
     threading.Thread(target=_await_port, args=(bind, on_ready), daemon=True).start()
-    with ExitStack() as children:
-        for command in _CELERY_COMMANDS if with_jobs else ():
-            children.enter_context(_kept_running(command))
+    with _kept_running(_CELERY_COMMANDS if with_jobs else ()):
         server.serve(target_loader=_load_application)
 
 
@@ -121,10 +119,10 @@ def _end_with_parent() -> None:
 
 
 @contextmanager
-def _kept_running(command: list[str]) -> Iterator[None]:
+def _kept_running(commands: Iterable[list[str]]) -> Iterator[None]:
     stopping = threading.Event()
 
-    def keep() -> None:
+    def keep(command: list[str]) -> None:
         while not stopping.is_set():
             child = multiprocessing.get_context("spawn").Process(
                 target=_run_celery, args=(command,)
@@ -136,10 +134,12 @@ def _kept_running(command: list[str]) -> Iterator[None]:
             child.join(_STOP_SECONDS)
             child.kill()
 
-    keeper = threading.Thread(target=keep)
-    keeper.start()
+    keepers = [threading.Thread(target=keep, args=(command,)) for command in commands]
+    for keeper in keepers:
+        keeper.start()
     try:
         yield
     finally:
         stopping.set()
-        keeper.join()
+        for keeper in keepers:
+            keeper.join()

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -12,10 +12,8 @@ from django.utils import timezone
 from hub.common.errors import NotFoundError
 from hub.orgs.models import Org
 from runs import notices
-from runs.history.models import Attempt, Entry, Event, FrozenPlan, PhaseStatus, Run, State
+from runs.history.models import Attempt, Event, FrozenPlan, PhaseStatus, Run, State
 from runs.reviews.models import Review
-
-E = TypeVar("E", bound=Entry)
 
 
 @contextmanager
@@ -59,13 +57,11 @@ def list_phases(run: Run, agents: Iterable[tuple[str, str]]) -> None:
     )
 
 
-def append(run: Run, entries: list[E]) -> None:
-    """Number and store events, or log lines."""
-    for entry in entries:
+def append(run: Run, events: list[Event]) -> None:
+    for event in events:
         run.last_number += 1
-        entry.run_id, entry.number = run.id, run.last_number
-    if entries:
-        type(entries[0])._default_manager.bulk_create(entries, batch_size=1000)
+        event.run_id, event.number = run.id, run.last_number
+    Event.objects.bulk_create(events, batch_size=1000)
 
 
 def note(run: Run, event_type: str, phase: str = "", **payload: Any) -> None:

@@ -20,12 +20,7 @@ def reviews_of(org: Org) -> QuerySet[Review]:
 
 def waiting_for(access: Access) -> QuerySet[Review]:
     """The pending reviews that this person could move on."""
-    seats = Seat.objects.filter(
-        Seat.open_to(access.actor.user, access.role),
-        is_met=False,
-        review__status=Review.Status.PENDING,
-    )
-    return reviews_of(access.org).filter(id__in=seats.values("review"))
+    return reviews_of(access.org).filter(id__in=pending_for(access).values("id"))
 
 
 def pending_for(access: Access) -> QuerySet[Review]:

@@ -115,7 +115,8 @@ def test_an_upload_is_stored_whole_or_not_at_all(hub):
                 f"{framing}".encode()
             )
             hub.owner.data("runs/get")
-    assert upload("too large", 21).status_code == 413
+    refusal = upload("too large", 21)
+    assert (refusal.status_code, refusal.headers["Connection"]) == (413, "close")
     assert upload("whole", 17).json()["data"]["size"] == 17 * 2**20
     assert [file["name"] for file in hub.owner.data("artifacts/get", run_id=run_id)] == ["whole"]
 

@@ -18,12 +18,14 @@ def things(cast):
     failed.complete("failed")
     enqueue(cast.owner)
     waiting = daemon.start()
+    review = waiting.ask_for_review(reviewers=[{"channels": ["member"]}])
+    waiting.event("phase.waiting", {"reason": "inputs", "inputs": ["a"]})
     return {
         "daemon": Daemon.objects.get().id,
         "run": waiting.id,
         "failed": failed.id,
         "output": Artifact.objects.get().id,
-        "review": waiting.ask_for_review(reviewers=[{"channels": ["member"]}]),
+        "review": review,
     }
 
 

@@ -29,7 +29,7 @@ def started_run(rig: Rig, phases: int = 1) -> tuple[Session, str]:
 
 
 def measure_logs(rig: Rig) -> Iterator[str]:
-    rig.hub.stop()
+    rig.hub.kill()
     rig.hub.env["HUB_MAX_LOG_MB"] = "1000"  # or the lines past the cap would be dropped, for free
     rig.hub.start()
     daemon, run_id = started_run(rig)

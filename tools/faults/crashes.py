@@ -1,7 +1,6 @@
 """Killing the Hub under load."""
 
 import random
-import socket
 import time
 
 from tools.faults.load import mixed_load
@@ -13,12 +12,8 @@ def kill(site: Site, *, times: int) -> None:
     with site.serving() as owner, mixed_load(owner):
         for _ in range(times):
             _let_through(site, random.randint(50, 250))
-            assert site.hub.process
-            site.hub.process.kill()
-            site.hub.process.wait()
+            site.hub.kill()
             site.tally.count("kills")
-            while _is_open(site.hub.port):
-                time.sleep(0.05)
             site.hub.start()
 
 
@@ -29,8 +24,3 @@ def _let_through(site: Site, replies: int) -> None:
         if time.monotonic() > deadline:
             raise TimeoutError("The Hub has stopped answering.")
         time.sleep(0.01)
-
-
-def _is_open(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0

@@ -134,7 +134,7 @@ def _cases(operation: Any, examples: int, seed: int) -> list[Case[Any]]:
             phases=[hypothesis.Phase.generate],
             suppress_health_check=list(hypothesis.HealthCheck),
         )
-        given = hypothesis.given(operation.as_strategy(generation_mode=mode))
+        given: Any = hypothesis.given(operation.as_strategy(generation_mode=mode))
         with suppress(Unsatisfiable):  # a route without input cannot be called wrongly
             hypothesis.seed(seed)(settings(given(keep)))()
     return cases

@@ -60,7 +60,7 @@ class Caller:
         started = time.monotonic()
         try:
             reply = self.site.http.request(method, f"/v1/{route}", headers=headers, **request)
-        except httpx.TransportError as error:
+        except httpx.TransportError:
             tally.count("requests without an answer")
             return None
         self.site.slowest = max(self.site.slowest, time.monotonic() - started)

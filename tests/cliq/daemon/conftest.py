@@ -113,7 +113,6 @@ def shared_site(tmp_path_factory):
         options = ["--hub", relay.url, "--capacity", "2", "--workspace", f"repo={folder / 'repo'}"]
         with LocalDaemon(env, *options) as daemon:
             yield Site(folder, hub, owner, relay, daemon)
-        hub.process.kill()  # a graceful stop would wait for the polls that the relay still holds
 
 
 @pytest.fixture

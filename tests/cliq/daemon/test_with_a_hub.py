@@ -136,7 +136,7 @@ def test_with_the_hub_killed_mid_run_each_log_line_arrives_once(site):
     run_id = site.enqueue(*phases, workspace="repo")
     eventually(lambda: site.lines(run_id))
     complaints = site.daemon.log.count("Trying again")
-    site.hub.process.kill()
+    site.hub.kill()
     eventually(lambda: site.daemon.log.count("Trying again") > complaints)
     site.touch("go")
     eventually(lambda: site.read("ended"))
@@ -170,6 +170,8 @@ def test_a_run_whose_lease_ended_before_it_started_runs_once_under_the_next(site
     leases = []
 
     def meddle(route, body, forward):
+        if route == "sync/poll":  # one that is held for the daemon that left would have to run out
+            return forward(json.dumps({**json.loads(body), "wait_ms": 200}).encode())
         if route == "runs/create" and not leases:
             leases.append(json.loads(body)["lease_id"])
             token = json.loads((site.home / "pairing.json").read_text())["token"]
