@@ -1,9 +1,12 @@
 """The Hub's settings, with a scratch data folder and cheap password hashing."""
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
+
+gc.set_threshold(20_000)  # as manage.py does
 
 for name in [name for name in os.environ if name.startswith(("HUB_", "CLIQ_"))]:
     del os.environ[name]

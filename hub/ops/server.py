@@ -1,17 +1,18 @@
 """The processes of `serve`: web workers and, without Redis, Celery. All end with their parent."""
 
+import gc
 import multiprocessing
 import os
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 from typing import Any, Self
 
-from celery import current_app
+from celery import beat, current_app
 from django import setup
 from django.conf import settings
 from django.db import connection
@@ -21,10 +22,7 @@ from granian.constants import Interfaces
 from granian.log import LogLevels
 
 _STOP_SECONDS = 10
-_CELERY_COMMANDS = (
-    ["worker", "--pool=threads", "--concurrency=4", "--without-gossip", "--without-mingle"],
-    ["beat"],
-)
+_WORKER = ["worker", "--pool=threads", "--concurrency=4", "--without-gossip", "--without-mingle"]
 
 
 @dataclass(frozen=True)
@@ -75,8 +73,9 @@ def serve(bind: Bind, *, workers: int, with_jobs: bool, on_ready: Callable[[], N
 
         share_between_processes(settings.DATA_DIR / "metrics" / f"{bind.host}-{bind.port}")
     _release_database()
+    gc.freeze()  # or the collector would write to, and so copy, the pages that the workers share
     threading.Thread(target=_await_port, args=(bind, on_ready), daemon=True).start()
-    with _kept_running(_CELERY_COMMANDS if with_jobs else ()):
+    with _kept_running(_run_jobs) if with_jobs else nullcontext():
         server.serve(target_loader=_load_application)
 
 
@@ -102,10 +101,20 @@ def _load_application(target: str) -> Any:
     return import_string(target.replace(":", "."))
 
 
-def _run_celery(command: list[str]) -> None:
+def _run_jobs() -> None:
+    """A Celery worker, with beat in a thread, which saves the memory of a process."""
+
+    def keep_time() -> None:
+        try:
+            beat.Service(current_app, scheduler_cls=beat.Scheduler).start()
+        finally:
+            os._exit(1)  # to be started again
+
     _end_with_parent()
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # `serve` has run them
     setup()
-    current_app.start(["--quiet", *command])
+    threading.Thread(target=keep_time, daemon=True).start()
+    current_app.start(["--quiet", *_WORKER])
 
 
 def _end_with_parent() -> None:
@@ -119,14 +128,12 @@ def _end_with_parent() -> None:
 
 
 @contextmanager
-def _kept_running(commands: Iterable[list[str]]) -> Iterator[None]:
+def _kept_running(work: Callable[[], None]) -> Iterator[None]:
     stopping = threading.Event()
 
-    def keep(command: list[str]) -> None:
+    def keep() -> None:
         while not stopping.is_set():
-            child = multiprocessing.get_context("spawn").Process(
-                target=_run_celery, args=(command,)
-            )
+            child = multiprocessing.get_context("spawn").Process(target=work)
             child.start()
             while not stopping.wait(2) and child.is_alive():
                 pass
@@ -134,12 +141,10 @@ def _kept_running(commands: Iterable[list[str]]) -> Iterator[None]:
             child.join(_STOP_SECONDS)
             child.kill()
 
-    keepers = [threading.Thread(target=keep, args=(command,)) for command in commands]
-    for keeper in keepers:
-        keeper.start()
+    keeper = threading.Thread(target=keep)
+    keeper.start()
     try:
         yield
     finally:
         stopping.set()
-        for keeper in keepers:
-            keeper.join()
+        keeper.join()

@@ -36,7 +36,7 @@ def test_a_first_start_prints_a_link_and_a_killed_hub_leaves_nothing_behind(loca
     assert owner.http.post("agents/register", content=chunks).status_code == 201
 
     children = children_of(local_hub.process.pid)
-    assert len(children) >= 3  # a web worker, and Celery's worker and beat
+    assert len(children) >= 2  # a web worker, and Celery
     local_hub.process.kill()
     eventually(lambda: not any(map(is_running, children)))
 
