@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from typing import Any
+from uuid import uuid4
 
 from django.db import transaction
 from django.utils import timezone
@@ -117,8 +118,17 @@ def store_version(
     org: Org | None, checked: CheckedManifest, spec: AgentSpec, *, by: str, force: bool
 ) -> tuple[AgentVersion, Outcome]:
     """Call it in a transaction: the lock on the agent's row orders concurrent writers."""
+    listed = {
+        "format": checked.format,
+        "agent_type": spec.agent_type,
+        "search_text": spec.search_text,
+        "needs_settings": bool(resolve(spec).missing),
+    }
+    version_id = uuid4()  # a new agent can point at it at once, since keys are checked on commit
     agent, is_new = Agent.objects.select_for_update().get_or_create(
-        org=org, key=spec.key, defaults={"name": spec.name, "is_builtin": org is None}
+        org=org,
+        key=spec.key,
+        defaults={"name": spec.name, "is_builtin": org is None, "latest_id": version_id, **listed},
     )
     if agent.name != spec.name:
         raise ConflictError(
@@ -132,10 +142,11 @@ def store_version(
             field="name",
         )
     if not spec.version:
-        spec = replace(spec, version=_version_after(agent.latest, checked))
+        spec = replace(spec, version=_version_after(None if is_new else agent.latest, checked))
     version = None if is_new else agent.versions.filter(version=spec.version).first()
     if version is None:
-        version, outcome = AgentVersion(agent=agent, version=spec.version), Outcome.CREATED
+        version = AgentVersion(id=version_id, agent=agent, version=spec.version)
+        outcome = Outcome.CREATED
     elif _holds(version, checked) and not (force and version.origin != checked.origin):
         return version, Outcome.UNCHANGED
     elif force:
@@ -146,21 +157,20 @@ def store_version(
             "Raise the version, or overwrite it with force.",
             field="version",
         )
-    version.rank = rank(spec.version)
-    version.format, version.agent_type = checked.format, spec.agent_type
-    version.needs_settings = bool(resolve(spec).missing)
-    version.description = spec.description
-    version.search_text, version.origin = spec.search_text, dict(checked.origin)
+    vars(version).update(listed)
+    version.rank, version.description = rank(spec.version), spec.description
+    version.origin = dict(checked.origin)
     version.manifest_json = json.dumps(checked.manifest, ensure_ascii=False, separators=(",", ":"))
     version.registered_by, version.updated_at = by, timezone.now()
     version.save()
-    elect_latest(agent, version if is_new else None)
+    if not is_new:
+        elect_latest(agent)
     return version, outcome
 
 
-def elect_latest(agent: Agent, sole: AgentVersion | None = None) -> None:
+def elect_latest(agent: Agent) -> None:
     """Point an agent at its highest version, or delete it if it has none left."""
-    latest = sole or agent.versions.defer("manifest_json").order_by("-rank").first()
+    latest = agent.versions.defer("manifest_json").order_by("-rank").first()
     if latest is None:
         agent.delete()
         return
