@@ -146,7 +146,14 @@ elif _database.get("ENGINE") == "django.db.backends.postgresql":
     _database["CONN_HEALTH_CHECKS"] = True
     # By default the pool waits ever longer to reconnect, and a long outage would outlast itself.
     _pool = {"min_size": 1, "max_size": REQUEST_THREADS + 2, "timeout": 5, "reconnect_timeout": 5}
-    _database["OPTIONS"] = {"connect_timeout": 5, **_database.get("OPTIONS", {}), "pool": _pool}
+    _database["OPTIONS"] = {
+        "connect_timeout": 5,
+        **_database.get("OPTIONS", {}),
+        "pool": _pool,
+        # Prepared statements, since most queries take longer to plan than to run.
+        "server_side_binding": True,
+        "prepare_threshold": 2,
+    }
 else:
     raise ImproperlyConfigured("DATABASE_URL must be like postgres://user:password@host/name")
 DATABASES = {"default": _database}

@@ -73,9 +73,10 @@ def serve(bind: Bind, *, workers: int, with_jobs: bool, on_ready: Callable[[], N
 
         share_between_processes(settings.DATA_DIR / "metrics" / f"{bind.host}-{bind.port}")
     _release_database()
-    gc.freeze()  # or the collector would write to, and so copy, the pages that the workers share
-    threading.Thread(target=_await_port, args=(bind, on_ready), daemon=True).start()
+    gc.freeze()  # or the collector would write to, and so copy, the pages that the children share
+    gc.set_threshold(2_000)  # a reply's memory is freed only by the collector
     with _kept_running(_run_jobs) if with_jobs else nullcontext():
+        threading.Thread(target=_await_port, args=(bind, on_ready), daemon=True).start()
         server.serve(target_loader=_load_application)
 
 
@@ -112,7 +113,7 @@ def _run_jobs() -> None:
 
     _end_with_parent()
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # `serve` has run them
-    setup()
+    setup()  # for a system that spawns and does not fork
     threading.Thread(target=keep_time, daemon=True).start()
     current_app.start(["--quiet", *_WORKER])
 
@@ -131,17 +132,19 @@ def _end_with_parent() -> None:
 def _kept_running(work: Callable[[], None]) -> Iterator[None]:
     stopping = threading.Event()
 
-    def keep() -> None:
-        while not stopping.is_set():
-            child = multiprocessing.get_context("spawn").Process(target=work)
-            child.start()
-            while not stopping.wait(2) and child.is_alive():
-                pass
-            child.terminate()
-            child.join(_STOP_SECONDS)
-            child.kill()
+    def start() -> BaseProcess:
+        child = multiprocessing.Process(target=work)
+        child.start()
+        return child
 
-    keeper = threading.Thread(target=keep)
+    def keep(child: BaseProcess) -> None:
+        while not stopping.wait(2):
+            child = child if child.is_alive() else start()
+        child.terminate()
+        child.join(_STOP_SECONDS)
+        child.kill()
+
+    keeper = threading.Thread(target=keep, args=(start(),))
     keeper.start()
     try:
         yield

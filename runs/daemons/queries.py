@@ -22,8 +22,9 @@ def daemons_of(org: Org) -> QuerySet[Daemon]:
 
 
 def paired_in(realm: Realm) -> QuerySet[Daemon]:
-    """Those whose token has not ended."""
-    return daemons_of(realm.org).filter(realm=realm, token__in=only_live(realm.tokens.all()))
+    """Those whose token has not ended, with what dispatch reads: there may be a thousand."""
+    daemons = daemons_of(realm.org).filter(realm=realm, token__in=only_live(realm.tokens.all()))
+    return daemons.only("key", "name", "owner", "capacity", "is_online", "inventory_json")
 
 
 def get_daemon(org: Org, key: str) -> Daemon:

@@ -4,12 +4,14 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from hub.common.errors import NotFoundError
+from hub.common.prepared import prepared
 from hub.orgs.models import Org
 from runs import notices
 from runs.history.models import Attempt, Event, FrozenPlan, PhaseStatus, Run, State
@@ -23,13 +25,13 @@ def locked(run: Run) -> Iterator[Run]:
     One lock, the root's, covers a run and all that are nested in it.
     """
     with transaction.atomic():
-        runs = Run.objects.select_for_update(no_key=True).defer("inputs", "requirement")
-        root = runs.filter(id=run.root_id or run.id).first()
-        if root is None:
+        found = _lock(run.root_id or run.id)
+        if found and run.root_id:
+            found = _lock(run.id)
+        if not found:
             raise NotFoundError("There is no such run.")
-        current = runs.get(id=run.id) if run.root_id else root
-        yield current
-        current.save()
+        yield found[0]
+        found[0].save()
 
 
 def each_locked(runs: QuerySet[Run]) -> Iterator[Run]:
@@ -123,6 +125,12 @@ def withdraw_requests(run: Run) -> None:
     """Nobody is to act on it any more: no reviewer, and no daemon but to stop it."""
     run.reviews.filter(status=Review.Status.PENDING).update(status=Review.Status.CANCELLED)
     run.commands.exclude(path="/v1/cancel").delete()
+
+
+@prepared
+def _lock(run_id: UUID) -> QuerySet[Run]:
+    runs = Run.objects.select_for_update(no_key=True)
+    return runs.filter(id=run_id).defer("inputs", "requirement")
 
 
 def _end(run: Run, state: State, error: str, *, is_lost: bool) -> None:

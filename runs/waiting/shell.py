@@ -9,12 +9,10 @@ from typing import Any
 from django.conf import settings
 from django.urls import reverse
 
+from hub.ops.bridge import Message, Receive, Send
 from runs.waiting.wait import SCOPE_KEY, Wait
 from runs.waiting.watcher import Watcher
 
-Message = dict[str, Any]
-Receive = Callable[[], Awaitable[Message]]
-Send = Callable[[Message], Awaitable[None]]
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 
 

@@ -20,7 +20,7 @@ def is_running(pid):
     return state.strip()[:1] not in ("", "Z")
 
 
-def test_a_first_start_prints_a_link_and_a_killed_hub_leaves_nothing_behind(local_hub):
+def test_a_first_start_prints_a_link_and_killed_processes_come_back_or_end_together(local_hub):
     local_hub.env["HUB_URL"] = ""
     local_hub.start()
 
@@ -35,8 +35,13 @@ def test_a_first_start_prints_a_link_and_a_killed_hub_leaves_nothing_behind(loca
     chunks = iter([json.dumps({"manifest": manifest()}).encode()])
     assert owner.http.post("agents/register", content=chunks).status_code == 201
 
+    first = set(children_of(local_hub.process.pid))
+    assert len(first) >= 2  # a web worker, and Celery
+    subprocess.run(["kill", "-KILL", *first], check=True)
+    eventually(lambda: len(set(children_of(local_hub.process.pid)) - first) == len(first))
+    assert owner.data("agents/get_details", name="tally")["version"] == "1.0.0"
+
     children = children_of(local_hub.process.pid)
-    assert len(children) >= 2  # a web worker, and Celery
     local_hub.process.kill()
     eventually(lambda: not any(map(is_running, children)))
 
