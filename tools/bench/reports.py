@@ -3,7 +3,9 @@
 import hashlib
 import os
 import threading
+import uuid
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
 from tools.bench.rig import UNIQUE, Rig, memory_mb
@@ -33,10 +35,21 @@ def measure_logs(rig: Rig) -> Iterator[str]:
     rig.hub.env["HUB_MAX_LOG_MB"] = "1000"  # or the lines past the cap would be dropped, for free
     rig.hub.start()
     daemon, run_id = started_run(rig)
-    batch = {"run_id": run_id, "tx_id": UNIQUE, "phase": "p0", "chunk": _LINE * 100}
-    rates = [100 * rig.rate("runs/append_logs", daemon.token, 1, **batch) for _ in range(3)]
-    assert rig.owner.data("runs/get_logs", limit=1)["total"] >= sum(rates) * rig.seconds * 0.95
-    yield f"one daemon, one batch of 100 after another: {median(rates):.0f} lines a second"
+    run_ids = [run_id, *(str(uuid.uuid4()) for _ in range(3))]
+    for other in run_ids[1:]:
+        daemon.data("runs/create", run_id=other, daemon_id="box", tx_id="1")
+
+    def lines_a_second(run_id: str) -> float:
+        batch = {"run_id": run_id, "tx_id": UNIQUE, "phase": "p0", "chunk": _LINE * 100}
+        return 100 * rig.rate("runs/append_logs", daemon.token, 1, **batch)
+
+    with ThreadPoolExecutor(len(run_ids)) as pool:
+        alone = [lines_a_second(run_id) for _ in range(3)]
+        together = [sum(pool.map(lines_a_second, run_ids)) for _ in range(3)]
+    stored = rig.owner.data("runs/get_logs", limit=1)["total"]
+    assert stored >= sum(alone + together) * rig.seconds * 0.95
+    yield f"one run, one batch of 100 after another: {median(alone):.0f} lines a second"
+    yield f"{len(run_ids)} runs at once: {median(together):.0f} lines a second"
 
 
 def measure_artifact(rig: Rig) -> Iterator[str]:

@@ -1,7 +1,9 @@
 """A fresh Hub to measure, and the instruments."""
 
 import json
+import os
 import re
+import signal
 import statistics
 import subprocess
 import sys
@@ -102,6 +104,19 @@ def family(pid: int) -> list[int]:
     with suppress(OSError):  # a thread may end while it is read
         children = [int(child) for listed in lists for child in listed.split()]
     return [pid, *(each for child in children for each in family(child))]
+
+
+@contextmanager
+def paused(pid: int) -> Iterator[None]:
+    """So that one product's background work does not count against the other."""
+    pids = family(pid)
+    for each in pids:
+        os.kill(each, signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        for each in pids:
+            os.kill(each, signal.SIGCONT)
 
 
 def total(pids: list[int], file: str, field: str) -> int:
