@@ -32,8 +32,8 @@ install: $(INSTALLED)
 
 $(INSTALLED): requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.txt
-	$(BIN)/pip install --quiet --no-deps --editable .
+	$(BIN)/pip install --quiet --constraint requirements.txt uv
+	$(BIN)/python -m uv pip install --quiet --compile-bytecode -r requirements.txt --editable .
 	touch $@
 
 # Pins the newest versions that pyproject.toml allows.

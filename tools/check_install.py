@@ -36,7 +36,7 @@ class Machine:
     def install(self, requirement: str) -> None:
         pins = str(ROOT / "requirements.txt")
         python = str(self.home / "venv/bin/python")
-        _pip("--python", python, "install", "--no-compile", "--constraint", pins, requirement)
+        _uv("pip", "install", "--python", python, "--constraint", pins, requirement)
 
     def run(self, command: str, stdin: str = "") -> str:
         done = subprocess.run(
@@ -77,7 +77,7 @@ class Machine:
 
 
 def build_wheel(folder: Path) -> Path:
-    _pip("wheel", "--no-deps", "--wheel-dir", str(folder), str(ROOT))
+    _uv("build", "--wheel", "--out-dir", str(folder), str(ROOT))
     [wheel] = folder.glob("*.whl")
     wanted = {
         f"{target}/{path.relative_to(ROOT / source)}"
@@ -133,10 +133,8 @@ def check(machine: Machine) -> None:
         check_agents(machine)
 
 
-def _pip(*arguments: str) -> None:
-    # Through PYTHONPATH it would see the checkout, as something that is installed already.
-    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    subprocess.run([sys.executable, "-m", "pip", "--quiet", *arguments], env=env, check=True)
+def _uv(*arguments: str) -> None:
+    subprocess.run([sys.executable, "-m", "uv", "--quiet", *arguments], check=True)
 
 
 def _expect(holds: bool, complaint: str) -> None:
