@@ -1,7 +1,6 @@
 """The queue: each run goes to exactly one capable daemon that has room and is listening."""
 
 import uuid
-from collections.abc import Iterable
 from datetime import timedelta
 from uuid import UUID
 
@@ -10,6 +9,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from catalog.core.problems import Problem
+from hub.common.prepared import prepared
 from hub.orgs.models import Realm
 from runs.daemons.models import Daemon
 from runs.daemons.queries import paired_in
@@ -24,8 +24,7 @@ LEASE = timedelta(seconds=60)  # in which a daemon must start what it was handed
 
 def hand_out(realm_id: UUID, to: Daemon | None = None) -> None:
     """Hand the realm's queued runs, by priority and then age, to one daemon or to any listener."""
-    queue = _queued().filter(realm=realm_id)
-    if not queue.exists():
+    if not _any_queued(realm_id):
         return
     with transaction.atomic():
         # The realm's lock keeps two hand-outs from both counting on the same room.
@@ -37,7 +36,7 @@ def hand_out(realm_id: UUID, to: Daemon | None = None) -> None:
                 if to
                 else daemons.filter(listening_until__gt=timezone.now())
             )
-            _match(realm, queue, list(asking))
+            _match(realm, list(asking))
 
 
 def hand_out_soon(realm_id: UUID | None) -> None:
@@ -70,7 +69,7 @@ def why_waiting(run: Run) -> list[Problem]:
         ]
     fitness = _fitness(run.realm, run.plan_id)
     daemons = [d for d in paired_in(run.realm) if run.bound_to_id in (None, d.id)]
-    taken = _workspaces_in_use(daemons)
+    taken = _workspaces_in_use(run.realm)
     candidates = []
     for daemon in daemons:
         problems = assess(daemon, fitness, run.starter_id, run.workspace)
@@ -85,14 +84,15 @@ def why_waiting(run: Run) -> list[Problem]:
     return sum_up(candidates, run.realm) or [asking]
 
 
-def _match(realm: Realm, queue: QuerySet[Run], free: list[Daemon]) -> None:
+def _match(realm: Realm, free: list[Daemon]) -> None:
     if not free:
         return
-    taken = _workspaces_in_use(free)
+    taken = _workspaces_in_use(realm)
     fitness: dict[UUID, Fitness] = {}
     stuck = set()
     columns = ("id", "plan", "starter", "bound_to", "workspace")
-    for run_id, *wants in queue.order_by("-priority", "created_at").values_list(*columns):
+    queue = _queued().filter(realm=realm).order_by("-priority", "created_at")
+    for run_id, *wants in queue.values_list(*columns):
         if tuple(wants) in stuck:
             continue
         plan_id, starter_id, bound_to_id, workspace = wants
@@ -135,14 +135,17 @@ def _queued() -> QuerySet[Run]:
     return Run.objects.filter(state=State.QUEUED, lease_id=None, origin=Run.Origin.HUB)
 
 
+@prepared
+def _any_queued(realm_id: UUID) -> QuerySet[Run, UUID]:
+    return _queued().filter(realm=realm_id).values_list("id", flat=True)[:1]
+
+
 def _fitness(realm: Realm, plan_id: UUID) -> Fitness:
     needs_json = FrozenPlan.objects.values_list("needs_json", flat=True).get(id=plan_id)
     return Fitness(needs_from(needs_json), realm)
 
 
-def _workspaces_in_use(daemons: Iterable[Daemon]) -> set[tuple[UUID | None, str]]:
+def _workspaces_in_use(realm: Realm) -> set[tuple[UUID | None, str]]:
     """A run that waits for a person keeps its workspace."""
-    holding = Run.objects.filter(
-        state__in=Run.UNFINISHED, daemon__in=daemons, lease_id__isnull=False
-    )
+    holding = Run.objects.filter(realm=realm, state__in=Run.UNFINISHED, lease_id__isnull=False)
     return set(holding.exclude(workspace="").values_list("daemon", "workspace"))

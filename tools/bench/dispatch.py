@@ -6,9 +6,10 @@ import statistics
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from functools import partial
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, Self
 
 import psycopg
 
@@ -17,6 +18,7 @@ from tools.bench.samples import chain
 
 DAEMONS = 1_000
 _POLL_SECONDS = 25
+_ROUNDS = 3
 _INVENTORY = {"agents": [{"name": "exec", "version": "1.0.0"}]}
 
 
@@ -40,23 +42,24 @@ def measure_poll(rig: Rig) -> Iterator[str]:
         session.data("daemons/register", daemon_id=f"d{number}", inventory=_INVENTORY)
 
     def reads() -> float:
-        return statistics.median(rig.rate("agents/get_details", name="jira") for _ in range(5))
+        return statistics.median(rig.rate("agents/get_details", name="jira") for _ in range(3))
 
-    alone, before = reads(), _footprint(rig)
-    fleet = Fleet(rig.hub.port, session.token)
-    fleet.start()
-    time.sleep(_POLL_SECONDS + 2)
-    parked = reads()
-    yield f"reads a second: {alone:.0f} alone, {parked:.0f} beside the polls; {parked / alone:.0%}"
+    alone, parked, before = [reads()], [], _footprint(rig)
+    for _ in range(_ROUNDS):  # in turns, since a machine's speed drifts
+        with Fleet(rig.hub.port, session.token):
+            parked.append(reads())
+        alone.append(reads())
+    free, beside = statistics.median(alone), statistics.median(parked)
+    yield f"reads a second: {free:.0f} alone, {beside:.0f} beside the polls; {beside / free:.0%}"
     yield f"alone: {before}"
-    yield f"parked: {_footprint(rig)}"
 
     delays = []
-    for _ in range(100):
-        began = time.perf_counter()
-        rig.owner.data("runs/enqueue", team="one")
-        delays.append((fleet.arrivals.get(timeout=60) - began) * 1000)
-    fleet.stop()
+    with Fleet(rig.hub.port, session.token) as fleet:
+        yield f"parked: {_footprint(rig)}"
+        for _ in range(100):
+            began = time.perf_counter()
+            rig.owner.data("runs/enqueue", team="one")
+            delays.append((fleet.arrivals.get(timeout=60) - began) * 1000)
     p95 = statistics.quantiles(delays, n=20)[-1]
     yield f"enqueue to delivery: median {statistics.median(delays):.0f} ms, p95 {p95:.0f} ms"
 
@@ -70,6 +73,16 @@ class Fleet(threading.Thread):
         self.arrivals: SimpleQueue[float] = SimpleQueue()
         self._stopping = threading.Event()
 
+    def __enter__(self) -> Self:
+        self.start()
+        time.sleep(_POLL_SECONDS + 2)
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        self._stopping.set()
+        self.join()
+        time.sleep(3)  # for the Hub to let go of the polls
+
     def run(self) -> None:
         async def until_stopped() -> None:
             polls = [asyncio.create_task(self._poll(number)) for number in range(DAEMONS)]
@@ -79,13 +92,15 @@ class Fleet(threading.Thread):
 
         asyncio.run(until_stopped())
 
-    def stop(self) -> None:
-        self._stopping.set()
-        self.join()
-
     async def _poll(self, number: int) -> None:
         await asyncio.sleep(number * _POLL_SECONDS / DAEMONS)
         reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
+        with closing(writer):
+            await self._converse(number, reader, writer)
+
+    async def _converse(
+        self, number: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
+    ) -> None:
         commands: list[Any] = []
         while True:
             answers = [{"command_id": command["id"], "status_code": 200} for command in commands]
