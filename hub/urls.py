@@ -4,7 +4,9 @@ from django.urls import include, path
 
 from hub.web import errors
 
-urlpatterns = [
+urlpatterns = [  # tried in order, so the busiest come first
+    path("", include("catalog.agents.urls")),
+    path("", include("runs.urls")),
     path("", include("hub.ops.urls")),
     path("", include("hub.accounts.urls")),
     path("", include("hub.orgs.urls")),
@@ -13,11 +15,9 @@ urlpatterns = [
     path("", include("hub.tokens.urls")),
     path("", include("hub.audit.urls")),
     path("", include("hub.webhooks.urls")),
-    path("", include("catalog.agents.urls")),
     path("", include("catalog.blueprints.urls")),
     path("", include("catalog.settings.urls")),
     path("", include("catalog.teams.urls")),
-    path("", include("runs.urls")),
     path("", include("runs.imports.urls")),
     path("accounts/", include("allauth.urls")),
 ]
