@@ -48,12 +48,6 @@ class RefusedError(CliqError):
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
-    data: Any
-    created: bool
-
-
-@dataclass(frozen=True, slots=True)
 class Org:
     id: str
     slug: str
@@ -121,16 +115,12 @@ class Hub:
             yield from page["items"]
 
     def call(self, route: str, **body: Any) -> Any:
-        return self.send(route, **body).data
-
-    def send(self, route: str, **body: Any) -> Reply:
         # Our own dump escapes a lone surrogate from the command line; httpx's would raise.
         content = json.dumps({key: value for key, value in body.items() if value is not None})
         with self._request("POST", route, content=content) as response:
             match _envelope(response):
                 case {"ok": True} as envelope:
-                    data = envelope.get("data", envelope)
-                    return Reply(data, created=response.status_code == 201)
+                    return envelope.get("data", envelope)
             raise self._failure(response)
 
     def download(self, route: str, **query: Any) -> Iterator[bytes]:

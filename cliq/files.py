@@ -1,6 +1,5 @@
 """Reading people's files, and keeping our own under `CLIQ_HOME`."""
 
-import fcntl
 import json
 import os
 import tempfile
@@ -13,6 +12,7 @@ from typing import Any, BinaryIO
 from catalog.core.limits import MAX_DOCUMENT_BYTES, TooLargeError, require_size
 from catalog.core.wording import quote
 from cliq.errors import CliqError
+from cliq.locks import holding
 
 
 def home() -> Path:
@@ -46,10 +46,12 @@ def read_stream(stream: BinaryIO, name: str, limit: int = MAX_DOCUMENT_BYTES) ->
 
 def load(path: Path) -> dict[str, Any]:
     """The object in one of our JSON files. A missing file is an empty one."""
-    if not path.exists():
-        return {}
     try:
         content = json.loads(path.read_bytes() or b"{}", object_pairs_hook=_without_repeats)
+    except FileNotFoundError:
+        return {}
+    except OSError as error:
+        raise CliqError(f"Cannot read {path}: {error.strerror}.") from None
     except (ValueError, RecursionError) as error:
         raise CliqError(f"{path} is not valid JSON: {error}.", "Mend or delete it.") from None
     if not isinstance(content, dict):
@@ -70,10 +72,8 @@ def save(path: Path, content: dict[str, Any]) -> None:
 @contextmanager
 def editing(path: Path) -> Iterator[dict[str, Any]]:
     """Load one of our JSON files, and save it if it was changed. Other writers wait their turn."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     # Saving replaces the file, so the lock has to be on another.
-    with path.with_suffix(".lock").open("a") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with holding(path.with_suffix(".lock"), wait=True):
         content = load(path)
         before = json.dumps(content)
         yield content

@@ -1,5 +1,6 @@
 """Blanking known secret values out of text, JSON values and streams."""
 
+import codecs
 import json
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -60,6 +61,13 @@ class Redactor:
 
     def stream(self) -> "RedactingStream":
         return RedactingStream(self)
+
+    def file(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        """Byte for byte, whatever the format, except where it holds a secret."""
+        stream = self.stream()
+        for text in codecs.iterdecode(chunks, "utf-8", "surrogateescape"):
+            yield stream.feed(text).encode(errors="surrogateescape")
+        yield stream.flush().encode(errors="surrogateescape")
 
     def _forms(self, secret: str) -> Iterator[str]:
         yield quote(secret, safe="", errors="replace")

@@ -19,8 +19,8 @@ from cliq.client import hub_address
 from cliq.daemon.pairing import Wish
 from cliq.daemon.service import Offer, serve
 from cliq.engine import Journal
-from cliq.engine.locks import TakenError, holding
 from cliq.errors import CliqError
+from cliq.locks import TakenError, holding
 
 MAX_CAPACITY = 100
 

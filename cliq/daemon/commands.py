@@ -1,6 +1,7 @@
 """Obeying the Hub's commands, each once however often it arrives."""
 
 import logging
+import sqlite3
 import uuid
 from collections.abc import Mapping
 from dataclasses import replace
@@ -55,7 +56,7 @@ class Commands:
         except CliqError as error:
             words = " ".join(filter(None, [error.message, error.hint]))
             return _refusal(path, HTTPStatus.UNPROCESSABLE_ENTITY, words)
-        except OSError as error:
+        except (OSError, sqlite3.Error) as error:
             return _refusal(path, HTTPStatus.INTERNAL_SERVER_ERROR, f"The daemon failed: {error}")
         except (LookupError, TypeError, ValueError, AttributeError) as error:
             words = f"This daemon cannot read the command ({type(error).__name__}). Update it."

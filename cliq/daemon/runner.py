@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import sqlite3
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 
@@ -95,8 +97,9 @@ class Runner:
             # One run's trouble, such as a full disk, is no reason to end the others.
             cause = run.trail.blank(f"The daemon failed: {error!r}")
             log.error("Run %s: %s", run_id, cause)
-            if record := self._journal.record(run_id):
-                self.load(record).conclude(Ending(RunState.CRASHED, cause))
+            with suppress(OSError, sqlite3.Error):  # then the next start concludes it
+                if record := self._journal.record(run_id):
+                    self.load(record).conclude(Ending(RunState.CRASHED, cause))
         finally:
             del self._held[run_id]
             self._admit()

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from cliq.daemon.courier import Courier
 from cliq.engine import Ending, Journal, Run, RunSettings, RunState
-from cliq.engine.locks import TakenError, holding
+from cliq.locks import TakenError, holding
 
 INTERRUPTED = Ending(RunState.CRASHED, "The `cliq run` command ended in the middle of the run.")
 

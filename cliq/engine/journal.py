@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import Any, Self
 
 from cliq import files
-from cliq.engine.locks import holding
 from cliq.engine.outbox import Outbox
 from cliq.engine.state import PhaseState, RunRecord, RunState, now_ms
 from cliq.errors import CliqError
+from cliq.locks import holding
 
 KEPT_DAYS = 14
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
-from catalog.core.problems import summarise
 from catalog.core.teams import Phase, PlannedTeam
 from catalog.core.templates import Bindings, MissingSettingError
-from catalog.core.wording import quote
+from catalog.core.wording import listing, quote
 from cliq.engine import reports
 from cliq.engine.clock import Clock
 from cliq.engine.state import Ending, PhaseState, RunState, Status, new_id
@@ -191,8 +190,9 @@ class NestedStep(Step):
 
     def nested_inputs(self) -> dict[str, Any]:
         converted = self.run.plan.nested_inputs(self.team.planned, self.phase, self.team.bindings())
-        if converted.faults:
-            raise CliqError(summarise(converted.problems))
+        if converted.faults:  # their messages quote a part of the value, which may be a secret
+            names = listing(converted.faults, "and")
+            raise CliqError(f"`{self._planned.ref}` cannot take what `args` gives for {names}.")
         return converted.values
 
     def begin(self) -> None:

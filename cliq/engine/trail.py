@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ MAX_LOG_CHARACTERS = 100 * MEGABYTE
 
 _BATCH_SECONDS = 0.25
 _BATCH_CHARACTERS = 64 * KILOBYTE
+
+log = logging.getLogger(__name__)
 
 
 class Place(NamedTuple):
@@ -42,7 +45,7 @@ class Trail:
         self._batches: dict[Place, tuple[int, list[str]]] = {}
         self._statuses: list[tuple[str, dict[str, Any]]] = []  # each with its run
         self._timer: asyncio.TimerHandle | None = None
-        self._logged = 0
+        self._logged, self._has_gaps = 0, False
 
     @contextmanager
     def atomic(self) -> Iterator[None]:
@@ -121,9 +124,14 @@ class Trail:
         lines = [_tidied(line) for line in text.removesuffix("\n").split("\n")]
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         head = f"{now} {place.label or 'run'}{':' if is_note else ' |'}"
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        with open(self.path, "a", encoding="utf-8", opener=_private) as file:
-            file.writelines(f"{head} {line}\n" for line in lines)
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            with open(self.path, "a", encoding="utf-8", opener=_private) as file:
+                file.writelines(f"{head} {line}\n" for line in lines)
+        except OSError as error:
+            if not self._has_gaps:
+                log.warning("Cannot write %s: %s. The run goes on.", self.path, error.strerror)
+            self._has_gaps = True
         for line in lines:
             self.on_line(place.label, line, is_note)
 

@@ -1,6 +1,5 @@
 """The workspace files that agents publish and fetch."""
 
-import codecs
 from pathlib import Path
 from typing import IO
 
@@ -30,16 +29,10 @@ def inside(workspace: Path, path: str) -> Path:
 
 
 def copy_blanked(source: Path, copy: IO[bytes], redactor: Redactor) -> None:
-    """Byte for byte, whatever the format, except where it holds a secret."""
-    decoder = codecs.getincrementaldecoder("utf-8")("surrogateescape")
-    stream = redactor.stream()
     try:
         if not source.is_file():
             raise CliqError(f"There is no file {quote(source.name)} to publish.")
         with source.open("rb") as file:
-            while block := file.read(MEGABYTE):
-                copy.write(stream.feed(decoder.decode(block)).encode(errors="surrogateescape"))
-        rest = stream.feed(decoder.decode(b"", final=True)) + stream.flush()
-        copy.write(rest.encode(errors="surrogateescape"))
+            copy.writelines(redactor.file(iter(lambda: file.read(MEGABYTE), b"")))
     except OSError as error:
         raise CliqError(f"Cannot publish {quote(source.name)}: {error.strerror}.") from None

@@ -9,10 +9,10 @@ from typing import Any
 from catalog.core.wording import printable, quote
 from cliq.daemon import pairing
 from cliq.engine import Journal, RunRecord
-from cliq.engine.locks import TakenError, holding
 from cliq.errors import CliqError
 from cliq.local.planning import plan_run
 from cliq.local.session import UNPAIRED, Session
+from cliq.locks import TakenError, holding
 
 __all__ = ["resume_run", "run_team"]
 
@@ -71,6 +71,7 @@ def resume_run(run_id: str, *, from_phase: str | None = None, as_json: bool = Fa
             return None
         paired = _pairing()
         paired = paired if paired and paired.daemon_id == record.daemon_id else None
+        record.is_reported = paired is not None
         try:
             with holding(journal.folder(run_id) / "lock"):
                 session = Session(journal, record, paired, as_json=as_json)

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import signal
-import time
 from contextlib import suppress
 
 from catalog.core.wording import quote
@@ -51,8 +50,10 @@ class Session:
 
     async def _drive(self, tasks: asyncio.TaskGroup) -> Ending:
         answering = tasks.create_task(self._answer_questions())
+        heeding = tasks.create_task(self._heed_cancel())
         ending = await self._run.drive()
         answering.cancel()
+        heeding.cancel()
         return ending
 
     async def _drive_reporting(self, link: Link, tasks: asyncio.TaskGroup) -> Ending:
@@ -74,16 +75,18 @@ class Session:
 
     async def _keep_in_touch(self, link: Link) -> None:
         """Without heartbeats the Hub would take the run for lost, and cliqd may not be running."""
-        daemon_id, due = self._record.daemon_id, time.monotonic() + HEARTBEAT_SECONDS
+        daemon_id = self._record.daemon_id
         while True:
+            await asyncio.sleep(HEARTBEAT_SECONDS)
+            body = {"daemon_id": daemon_id, "run_ids": self._journal.held(daemon_id)}
+            with suppress(HubError):
+                await link.post("daemons/heartbeat", body)
+
+    async def _heed_cancel(self) -> None:
+        """From `cliq cancel` in another terminal, or from the Hub by way of cliqd."""
+        while not self._journal.is_cancel_wanted(self._record.id):
             await asyncio.sleep(0.5)
-            if self._journal.is_cancel_wanted(self._record.id):
-                self._run.stop(CANCELLED)
-            if time.monotonic() >= due:
-                due = time.monotonic() + HEARTBEAT_SECONDS
-                body = {"daemon_id": daemon_id, "run_ids": self._journal.held(daemon_id)}
-                with suppress(HubError):
-                    await link.post("daemons/heartbeat", body)
+        self._run.stop(CANCELLED)
 
     async def _answer_questions(self) -> None:
         """Only once nothing else runs, so that no log line lands in a prompt."""

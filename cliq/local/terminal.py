@@ -1,7 +1,7 @@
 """Asking the person at the terminal what a run waits for."""
 
 import asyncio
-import getpass
+import os
 import sys
 import threading
 from concurrent.futures import Future
@@ -27,7 +27,7 @@ async def ask_review(label: str, question: Question) -> Answer:
         comment = await _read("Comment, if any: ")
     except EOFError:
         comment = ""
-    return Answer(action, comment.strip(), getpass.getuser())
+    return Answer(action, comment.strip(), os.environ.get("USER", ""))
 
 
 async def ask_inputs(label: str, question: Question) -> dict[str, str]:

@@ -1,11 +1,10 @@
 """Storing records and files, with the realm's secrets blanked."""
 
-import codecs
 import hashlib
 import json
 import logging
 import mimetypes
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from tempfile import TemporaryFile
 from typing import Any
 
@@ -61,7 +60,7 @@ def store_file(
         description=report.redactor.text(description),
         mime_type=mimetypes.guess_type(name)[0] or "application/octet-stream",
     )
-    _save(artifact, f"{run.org_id}/{artifact.id}", _blanked_file(chunks, report.redactor))
+    _save(artifact, f"{run.org_id}/{artifact.id}", report.redactor.file(chunks))
 
     def add(run: Run) -> Artifact:
         same = {"phase": phase, "name": artifact.name, "sha256": artifact.sha256}
@@ -74,7 +73,7 @@ def store_file(
 
     try:
         stored: Artifact = report.take("upload", add)
-    except RefusalError:
+    except RefusalError:  # after a database error the row may exist, and so the file must stay
         discard_file(artifact)
         raise
     if stored is not artifact:
@@ -113,14 +112,6 @@ def _blanked_record(content: str, redactor: Redactor) -> tuple[str, str]:
     except (ValueError, RecursionError):
         return redactor.text(content), "text/plain"
     return redactor.text(content), "application/json"
-
-
-def _blanked_file(chunks: Iterable[bytes], redactor: Redactor) -> Iterator[bytes]:
-    """A file without a secret comes through byte for byte, whatever it holds."""
-    stream = redactor.stream()
-    for text in codecs.iterdecode(chunks, "utf-8", "surrogateescape"):
-        yield stream.feed(text).encode(errors="surrogateescape")
-    yield stream.flush().encode(errors="surrogateescape")
 
 
 def _note(run: Run, artifact: Artifact) -> None:

@@ -83,7 +83,7 @@ def take_heartbeat(
 @transaction.atomic
 def deregister_daemon(daemon: Daemon) -> None:
     """It stays paired, so that the runs which wait on it can go on when it is back."""
-    liveness.take_offline(daemon, f"The daemon `{daemon}` stopped.")
+    liveness.take_offline(daemon, f"The daemon `{daemon}` stopped.", local_runs_go_on=True)
 
 
 def may_remove(access: Access, daemon: Daemon) -> bool:
@@ -91,11 +91,15 @@ def may_remove(access: Access, daemon: Daemon) -> bool:
     return access.has(Permission.PAIR_DAEMONS if is_own else Permission.MANAGE_REALMS)
 
 
+def require_removable(access: Access, daemon: Daemon) -> None:
+    if not may_remove(access, daemon):
+        access.require(Permission.MANAGE_REALMS)
+
+
 @transaction.atomic
 def remove_daemon(access: Access, daemon: Daemon) -> None:
     """Its token is left alone, since other daemons may share it."""
-    if not may_remove(access, daemon):
-        access.require(Permission.MANAGE_REALMS)
+    require_removable(access, daemon)
     audit.record(access, Deed.DAEMON_REMOVE, daemon)
     _forget(daemon)
 

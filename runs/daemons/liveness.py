@@ -45,16 +45,15 @@ def mark_the_lost() -> None:
         for run in each_locked(_roots().filter(state=State.QUEUED, leased_at__lt=cutoff)):
             take_back(run, f"`{run.daemon}` did not start it in time.")
     homeless = Q(realm=None) | Q(daemon=None, started_at__isnull=False)
-    for run in each_locked(
-        _roots().filter(homeless, state__in=Run.UNFINISHED).exclude(origin=Run.Origin.IMPORT)
-    ):
-        lifecycle.finish(run, State.CRASHED, "Its realm or its daemon was deleted.")
+    orphans = _roots().filter(homeless).exclude(origin=Run.Origin.IMPORT)
+    _end_for_good(orphans, "Its realm or its daemon was deleted.")
 
 
-def take_offline(daemon: Daemon, reason: str) -> None:
+def take_offline(daemon: Daemon, reason: str, *, local_runs_go_on: bool = False) -> None:
     """A run that waits for a person is left alone: the daemon has it on disk."""
     Daemon.objects.filter(id=daemon.id).update(is_online=False, listening_until=None)
-    for run in each_locked(_roots().filter(daemon=daemon, state=State.RUNNING)):
+    running = _roots().filter(daemon=daemon, state=State.RUNNING)
+    for run in each_locked(running.exclude(origin=Run.Origin.CLI) if local_runs_go_on else running):
         lifecycle.presume_lost(run, reason)
     _take_back_leases(daemon, reason)
 
@@ -62,8 +61,7 @@ def take_offline(daemon: Daemon, reason: str) -> None:
 def abandon_runs(daemon: Daemon, reason: str) -> None:
     """End every run that no other daemon can take."""
     _take_back_leases(daemon, reason)
-    for run in each_locked(_roots().filter(bound_to=daemon, state__in=Run.UNFINISHED)):
-        lifecycle.finish(run, State.CRASHED, reason)
+    _end_for_good(_roots().filter(bound_to=daemon), reason)
 
 
 def reconcile(daemon: Daemon, held: Collection[UUID]) -> None:
@@ -76,6 +74,13 @@ def reconcile(daemon: Daemon, held: Collection[UUID]) -> None:
         lifecycle.presume_lost(run, f"The daemon `{daemon}` no longer holds this run.")
     for run in each_locked(own.filter(id__in=held, is_lost=True)):
         lifecycle.recover(run)
+
+
+def _end_for_good(runs: QuerySet[Run], reason: str) -> None:
+    for run in each_locked(runs.filter(state__in=Run.UNFINISHED)):
+        lifecycle.finish(run, State.CRASHED, reason)
+    for run in each_locked(runs.filter(state=State.CRASHED, is_lost=True)):
+        lifecycle.give_up(run)
 
 
 def _take_back_leases(daemon: Daemon, reason: str) -> None:

@@ -22,6 +22,7 @@ from runs.dispatch.handout import hand_out_soon, why_waiting
 from runs.dispatch.models import Command
 from runs.history import lifecycle
 from runs.history.models import PhaseStatus, Run, State
+from runs.history.waits import asks_for_nested, known_inputs, last_wait
 
 
 def enqueue(
@@ -141,17 +142,19 @@ def supply_inputs(access: Access, run: Run, inputs: Mapping[str, Any]) -> None:
             raise ConflictError(f"The run does not wait for inputs: it is {run.state}.")
         if run.origin == Run.Origin.IMPORT:
             raise ConflictError("This run was imported, so no daemon can take its inputs.")
-        asked = run.events.filter(event_type="phase.waiting").order_by("-number")
-        if asked.values_list("payload__reason", flat=True).first() == "review":
-            raise ConflictError("The run waits for a review, and not for inputs.")
+        if run.origin == Run.Origin.CLI:
+            raise ConflictError("This run takes its inputs at the terminal that started it.")
+        match (wait := last_wait(run)) and wait.payload:
+            case {"reason": "review"}:
+                raise ConflictError("The run waits for a review, and not for inputs.")
         require_small({**run.inputs, **inputs})
-        known = run.plan.plan.root.inputs if run.plan and run.plan.plan_json else ()
-        declared = [each for each in known if each.name in inputs]
+        declared = [each for each in known_inputs(run) if each.name in inputs]
         converted = convert_inputs(declared, {each.name: inputs[each.name] for each in declared})
         if problems := converted.problems or errors_in(documents.from_value(inputs).problems):
             raise invalid("invalid_params", problems)
         values = {**inputs, **converted.values}
-        run.inputs = {**run.inputs, **values}
+        if not asks_for_nested(run):
+            run.inputs = {**run.inputs, **values}
         delivery.send(run, Command.Path.SUPPLY_INPUTS, inputs=values)
         lifecycle.note(run, "run.inputs_supplied", by=access.actor.label, names=list(values))
         _record(access, Deed.RUN_SUPPLY_INPUTS, run, names=list(values))

@@ -1,5 +1,8 @@
 """The bodies and replies of the routes that start and steer runs."""
 
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from catalog.teams.models import Team
@@ -8,13 +11,25 @@ from hub.orgs.models import Realm
 from runs.daemons.serializers import OwnedDaemonId
 from runs.history.models import MAX_NAME_LENGTH, State
 from runs.history.serializers import RunRef
-from runs.reports.fields import AnyObject
 
 MAX_REQUIREMENT_LENGTH = 100_000
 
 
 def _name() -> serializers.CharField:
     return serializers.CharField(required=False, allow_blank=True, max_length=MAX_NAME_LENGTH)
+
+
+@extend_schema_field({"type": "object"})
+class AnyObject(serializers.Field[dict[str, Any], Any, Any, Any]):
+    """An object, left as it came."""
+
+    def to_internal_value(self, data: Any) -> dict[str, Any]:
+        if not isinstance(data, dict):
+            raise serializers.ValidationError("Give an object.")
+        return data
+
+    def to_representation(self, value: Any) -> Any:
+        return value
 
 
 class RunOrder(OrgBody):

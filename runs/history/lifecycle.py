@@ -14,6 +14,7 @@ from hub.common.errors import NotFoundError
 from hub.common.prepared import prepared
 from hub.orgs.models import Org
 from runs import notices
+from runs.dispatch.models import Command
 from runs.history.models import Attempt, Event, FrozenPlan, PhaseStatus, Run, State
 from runs.reviews.models import Review
 
@@ -110,6 +111,15 @@ def recover(run: Run) -> None:
         each.save()
 
 
+def give_up(run: Run) -> None:
+    """Make `presume_lost` final, for a root."""
+    for each in (run, *run.descendants.filter(is_lost=True)):
+        each.is_lost = False
+        close_phases(each)
+        withdraw_requests(each)
+        each.save()
+
+
 def close_phases(run: Run) -> None:
     """In a run that is over, no phase runs or is still to come."""
     run.attempts.filter(status=PhaseStatus.RUNNING).update(
@@ -124,7 +134,7 @@ def close_phases(run: Run) -> None:
 def withdraw_requests(run: Run) -> None:
     """Nobody is to act on it any more: no reviewer, and no daemon but to stop it."""
     run.reviews.filter(status=Review.Status.PENDING).update(status=Review.Status.CANCELLED)
-    run.commands.exclude(path="/v1/cancel").delete()
+    run.commands.exclude(path=Command.Path.CANCEL).delete()
 
 
 @prepared

@@ -56,8 +56,7 @@ def remove(request: OrgRequest, daemon_id: UUID) -> HttpResponse:
         actions.remove_daemon(request.access, found)
         messages.success(request, f"Removed the daemon `{found}`.")
         return redirect("daemons", request.access.org.slug)
-    if not actions.may_remove(request.access, found):
-        request.access.require(Permission.MANAGE_REALMS)
+    actions.require_removable(request.access, found)
     doomed = _unfinished(Run.objects.filter(bound_to=found))
     context = {"daemon": found, "runs": doomed[:_MOST_RUNS], "count": doomed.count()}
     return render(request, "daemons/remove.html", context)

@@ -89,7 +89,7 @@ def _controls(access: Access, run: Run) -> dict[str, Any]:
     may_stop = run.root_id is None and may_steer(access, run)
     may_send = may_stop and may_steer(access, run, sends_work=True)
     question = question_of(run) if run.state == State.AWAITING_INPUT else None
-    is_asked = may_send and question and not question.is_answered
+    is_asked = may_send and run.origin == Run.Origin.HUB and question and not question.is_answered
     versions = versions_of(access.org).filter(team=run.team_id).defer("files_json")
     version = versions.order_by("-rank").first() if run.team_id else None
     return {

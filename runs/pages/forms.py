@@ -15,6 +15,7 @@ from hub.orgs.models import Realm
 from runs.dispatch.checking import Verdict
 from runs.dispatch.serializers import MAX_REQUIREMENT_LENGTH
 from runs.history.models import MAX_NAME_LENGTH, Run, State
+from runs.history.waits import known_inputs
 from runs.reviews.api import MAX_COMMENT_LENGTH
 from runs.reviews.models import Review
 
@@ -103,7 +104,7 @@ class AnswerForm(InputsForm):
     """The inputs that a waiting run asks for."""
 
     def __init__(self, *args: Any, run: Run, names: Sequence[str]) -> None:
-        known = run.plan.plan.root.inputs if run.plan and run.plan.plan_json else ()
+        known = known_inputs(run)
         declared = {each.name: replace(each, default=None, required=False) for each in known}
         inputs = [declared.get(name) or TeamInput(name, "textarea") for name in names]
         # A live page keeps a form for as long as its id stays, which is while the question does.

@@ -7,10 +7,11 @@ from django.db.models import QuerySet
 from hub.access.actors import Access
 from runs.artifacts.models import Artifact
 from runs.history.models import Run
+from runs.history.waits import last_wait
 from runs.pages.forms import VerdictForm
 from runs.pages.outputs import IS_OUTPUT
 from runs.reviews.models import Review
-from runs.reviews.queries import pending_for
+from runs.reviews.queries import pending_for, reviews_of
 
 _MOST_INPUTS = 200
 
@@ -32,7 +33,7 @@ class ReviewCard:
 
 def question_of(run: Run) -> Question | None:
     """The inputs that it last waited for, if it was inputs."""
-    event = run.events.filter(event_type="phase.waiting").order_by("-number").first()
+    event = last_wait(run)
     match event and event.payload:
         case {"reason": "inputs", "inputs": [_, *_] as asked, **rest} if event:
             names = list(dict.fromkeys(name for name in asked if isinstance(name, str)))
@@ -44,8 +45,7 @@ def question_of(run: Run) -> Question | None:
 def reviews_within(run: Run) -> QuerySet[Review]:
     """An outermost run's page has those of its nested runs too, since they hold it up."""
     family = [run.id, *run.descendants.values_list("id", flat=True)]
-    reviews = Review.objects.filter(run__in=family).select_related("run")
-    return reviews.prefetch_related("votes", "seats__member__user").order_by("-created_at", "-id")
+    return reviews_of(run.org).filter(run__in=family)
 
 
 def review_cards(access: Access, run: Run, refused: VerdictForm | None) -> list[ReviewCard]:

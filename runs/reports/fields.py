@@ -56,16 +56,3 @@ class ReportedJson(serializers.Field[Any, Any, Any, Any]):
             except (ValueError, RecursionError):
                 data = {"text": data}
         return storable_json({} if data is None else data)
-
-
-@extend_schema_field({"type": "object"})
-class AnyObject(serializers.Field[dict[str, Any], Any, Any, Any]):
-    """An object, left as it came."""
-
-    def to_internal_value(self, data: Any) -> dict[str, Any]:
-        if not isinstance(data, dict):
-            raise serializers.ValidationError("Give an object.")
-        return data
-
-    def to_representation(self, value: Any) -> Any:
-        return value

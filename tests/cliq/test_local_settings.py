@@ -7,7 +7,7 @@ import pytest
 
 from catalog.core.secrecy import MASK
 from catalog.core.settings.resolution import Value
-from cliq import settings
+from cliq import files, settings
 from cliq.errors import CliqError
 from cliq.settings import LocalSettings
 from tests.support.manifests import spec_of
@@ -112,3 +112,8 @@ def test_a_damaged_file_is_named_and_left_as_it_is(cliq, text, cause):
     with pytest.raises(CliqError, match=cause):
         save(agent("a", "host"), {"host": "z"})
     assert settings.path().read_text() == text
+
+
+def test_a_file_that_cannot_be_read_is_the_error_that_a_daemon_survives(tmp_path):
+    with pytest.raises(CliqError, match="Cannot read"):
+        files.load(tmp_path)

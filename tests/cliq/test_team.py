@@ -106,3 +106,10 @@ def test_an_agent_that_breaks_a_team_is_reported_at_the_teams_line(operator, cas
     assert cast.member.api.data("agents/get_details", name="tally")["version"] == "1.0.0"
     assert report in operator.run("agent", "register", "./tally").stdout
     assert "@acme/mine" in operator.run("agent", "unregister", "tally", exits=1).stderr
+
+
+def test_a_pin_finds_a_copy_that_is_shadowed_on_the_path(cliq):
+    cliq.add_agent("new/tally", version="2.0.0")
+    cliq.add_agent("old/tally", version="1.0.0")
+    cliq.write("team.yml", team_text("mine", "1.0.0", "name: a, agent: tally@1.0.0"))
+    assert "error" not in cliq.run("team", "validate", CLIQ_AGENTS_PATH="new:old").stdout

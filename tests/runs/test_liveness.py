@@ -1,3 +1,4 @@
+import uuid
 from datetime import timedelta
 
 import pytest
@@ -87,6 +88,26 @@ def test_removing_a_daemon_ends_what_only_it_could_finish(cast, run):
     assert state_of(cast.member, run.id) == "crashed"
     assert cast.member.api.data("reviews/get_by_id", review_id=review)["status"] == "cancelled"
     cast.operator.api.error("runs/resume", 409, run_id=run.id)
+
+
+def test_removing_a_silent_daemon_ends_the_wait_for_its_return(cast, run):
+    review = run.report("reviews/create", phase="build", payload={})["review_id"]
+    run.event("phase.resumed")
+    pass_time(91)
+    cast.admin.api.data("daemons/remove", daemon_id=run.daemon.id)
+
+    assert {status for *_, status in phases_of(cast.member, run.id)} == {"skipped"}
+    assert cast.member.api.data("reviews/get_by_id", review_id=review)["status"] == "cancelled"
+
+
+def test_a_local_run_outlives_the_stop_of_its_daemon_but_not_its_own_silence(cast, run):
+    (local := HeldRun(run.daemon, str(uuid.uuid4()))).report("runs/create")
+    run.daemon.api.data("daemons/deregister", daemon_id=run.daemon.id)
+    assert [state_of(cast.member, each.id) for each in (run, local)] == ["crashed", "running"]
+
+    pass_time(1)
+    pass_time(91)
+    assert state_of(cast.member, local.id) == "crashed"
 
 
 def test_runs_outlive_their_realm_but_not_their_org(

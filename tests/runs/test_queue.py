@@ -1,3 +1,5 @@
+import uuid
+
 import pytest
 
 from runs.models import Command, Run
@@ -204,6 +206,30 @@ def test_supplied_inputs_reach_a_waiting_run(cast, run):
     assert run.daemon.receive()["body"]["inputs"] == {"colour": "red"}
     run.event("phase.resumed")
     assert state_of(cast.member, run.id) == "running"
+
+
+def test_an_answer_for_a_nested_team_leaves_the_outer_input_of_its_name(cast, daemon):
+    publish(cast.operator, TWO_STEPS.replace("1.0.0", "2.0.0\ninputs: [{name: n, type: number}]"))
+    enqueue(cast.operator, inputs={"n": 1})
+    run = daemon.start()
+    nested = HeldRun(daemon, str(uuid.uuid4()), run.lease_id)
+    nested.report("runs/create", parent_run_id=run.id, parent_phase="build")
+    for each in (run, nested):
+        each.event("phase.waiting", {"reason": "inputs", "inputs": ["n"]}, phase="build")
+
+    cast.operator.api.data("runs/supply_inputs", run_id=run.id, inputs={"n": "many"})
+    assert daemon.receive()["body"]["inputs"] == {"n": "many"}
+    assert cast.member.api.data("runs/get_by_id", run_id=run.id)["inputs"] == {"n": 1}
+
+
+def test_a_local_run_takes_inputs_only_at_its_terminal(cast, daemon):
+    (local := HeldRun(daemon, str(uuid.uuid4()))).report("runs/create")
+    local.event("phase.waiting", {"reason": "inputs", "inputs": ["n"]})
+
+    cast.operator.api.error("runs/supply_inputs", 409, run_id=local.id, inputs={"n": "1"})
+    page = cast.operator.browser.get(f"/orgs/acme/runs/{local.id}/").text
+    assert "at the terminal" in page
+    assert "Supply inputs" not in page
 
 
 def test_a_default_that_only_a_template_names_is_sent(cast, pair):

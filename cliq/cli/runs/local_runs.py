@@ -15,9 +15,9 @@ from cliq.cli.runs.hub_runs import HubRun
 from cliq.credentials import current_hub
 from cliq.engine import Journal, RunRecord, RunState
 from cliq.engine.journal import log_path
-from cliq.engine.locks import TakenError, holding
 from cliq.engine.state import PhaseState
 from cliq.errors import CliqError
+from cliq.locks import TakenError, holding
 
 _LINE = re.compile(r"(?P<time>\S+) (?P<label>\S+?)(?P<mark>:| \|) (?P<text>.*)\n")
 _LOOK_SECONDS = 0.1
@@ -72,8 +72,6 @@ class LocalRun:
     def cancel(self) -> None:
         if not self.is_going():
             raise CliqError("The run is over already.")
-        if not self.record.is_reported:
-            raise CliqError("This run belongs to another terminal.", "Press Ctrl-C there.")
         with closing(Journal.open()) as journal:
             journal.want_cancel(self.id)
 

@@ -13,8 +13,10 @@ def lookup_for(source: Source, path: AgentsPath, remote: Remote | None) -> Looku
     """The agents path comes first. The Hub's built-ins, or what shadows them, come before ours."""
 
     def find_agents(refs: set[AgentRef]) -> dict[AgentRef, AgentSpec]:
-        local = filter(None, map(path.resolve, sorted({ref.key for ref in refs})))
-        own = Lookup.of(agent.spec for agent in local if not agent.manifest.is_builtin).agents
+        local = {ref: path.resolve(ref.name, ref.version) for ref in sorted(refs, key=str)}
+        own = {
+            ref: each.spec for ref, each in local.items() if each and not each.manifest.is_builtin
+        }
         lacking = sorted({ref.key for ref in refs if ref not in own})
         others = Lookup.of(remote.agents(lacking)) if remote else builtin_lookup()
         return {**others.agents, **own}

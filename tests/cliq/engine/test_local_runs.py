@@ -75,6 +75,17 @@ def test_ctrl_c_cancels_the_run_and_ends_its_processes(cliq, run):
     assert_gone(pid.read_text())
 
 
+def test_another_terminal_can_cancel_it(cliq, run):
+    cliq.write("team.yml", team(sh("slow", SLEEPER)))
+    pid = cliq.folder / "pid"
+    with cliq.started("run", ".") as process:
+        eventually(lambda: pid.exists() and pid.read_text())
+        [log] = (cliq.home / "logs/runs/local").iterdir()
+        run(f"cancel {log.stem}")
+        out, _ = process.communicate(timeout=60)
+    assert (process.returncode, "cancelled" in out) == (1, True)
+
+
 def test_a_run_outlasts_the_reader_of_its_output(cliq, run):
     cliq.write("team.yml", team(sh("a", "echo one"), sh("b", "echo two | tee ran", "a")))
     with cliq.started("run", ".") as process:

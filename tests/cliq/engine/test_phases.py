@@ -190,3 +190,22 @@ def test_a_run_is_forgotten_two_weeks_after_its_last_report_was_delivered(rig, m
     assert rig.journal.held("rig") == []
     assert rig.journal.forget_old() == [rig.journal.folder(run_id), rig.run.trail.path]
     assert rig.journal.record(run_id) is None
+
+
+def test_a_long_secret_that_a_nested_team_refuses_is_not_quoted_in_part(rig):
+    rig.agents.add_python("pass", settings={"required": ["phrase"]})
+    head = "inputs: [{name: v, type: select, choices: [red]}]"
+    outer = team(
+        "name: n, type: team, team: '@acme/inner', args: {v: '{{settings.agents.tally.phrase}}'}"
+    )
+    given = {"settings": {"tally": {"phrase": "canary" * 20}}, "secret_keys": {"tally": ["phrase"]}}
+    ending = rig.play(outer, team(sh("x", "true"), name="inner", head=head), **given)
+    assert "cannot take what `args` gives for `v`" in ending.error
+    assert files_holding("canary", rig.home) == []
+
+
+def test_a_log_that_cannot_be_written_costs_neither_the_run_nor_its_reports(rig, caplog):
+    (rig.home / "logs").write_text("a file in the folder's place")
+    assert rig.play(team(sh("a", "echo one"))).state == "completed"
+    assert [body["chunk"] for body in rig.reports("runs/append_logs")][-1].endswith("one\n")
+    assert caplog.text.count("Cannot write") == 1

@@ -33,7 +33,6 @@ def test_a_local_run_is_refused_started_watched_and_resumed(cliq):
         assert "ok: waits for a person\n" in iter(process.stdout.readline, "")
         eventually(lambda: cliq.json("status")["state"] == "awaiting_input")
         assert cliq.json("req") == {"requirement": None}
-        assert "Ctrl-C" in cliq.run("cancel", exits=1).stderr
         with cliq.started("logs", "-f") as follower:
             assert "say | hello\n" in iter(follower.stdout.readline, "")
             process.kill()
