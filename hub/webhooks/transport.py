@@ -7,6 +7,7 @@ import ssl
 from base64 import b64encode
 from collections.abc import Mapping
 from contextlib import closing, suppress
+from functools import cache
 
 import httpx
 from django.views.decorators.debug import sensitive_variables
@@ -46,7 +47,7 @@ async def _post(url: httpx.URL, payload: str, headers: Mapping[str, str]) -> int
     headers = {**_headers_for(url), **headers}
     extensions = {"sni_hostname": host, "timeout": {"connect": _CONNECT_SECONDS}}
     # A bare transport follows no redirect, reads no proxy variable and logs no URL.
-    async with httpx.AsyncHTTPTransport() as transport:
+    async with httpx.AsyncHTTPTransport(verify=_tls()) as transport:
         for address in await _allowed_addresses(host):
             # To the very address that was checked, so that a second look-up cannot differ.
             pinned = url.copy_with(host=address)
@@ -62,6 +63,12 @@ async def _post(url: httpx.URL, payload: str, headers: Mapping[str, str]) -> int
                             "TLS failed. The certificate must be valid, trusted and for this host."
                         ) from None
     raise UndeliveredError("The host did not accept a connection.")
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """Loading the authorities costs several times what a delivery does."""
+    return httpx.create_ssl_context()
 
 
 async def _allowed_addresses(host: str) -> list[str]:

@@ -168,6 +168,7 @@ def test_https_needs_a_trusted_certificate_for_the_name(add_hook, certificate, m
         assert "TLS failed" in error_of(hook)
 
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        monkeypatch.setattr(transport, "_tls", transport._tls.__wrapped__)  # as after a restart
         assert error_of(hook) == ""
 
         hook.call("update", url=f"https://127.0.0.1:{secure.server_port}/")
