@@ -19,6 +19,7 @@ from catalog.core.spec import AgentSpec
 from catalog.core.versions import next_patch, rank
 from catalog.core.wording import listing
 from catalog.refusals import invalid, within_limits
+from catalog.settings.models import SettingValue
 from catalog.teams.impact import Break, breaking_nothing, broken_by_agent, require_unneeded
 from hub.access.actors import Access
 from hub.audit import actions as audit
@@ -178,6 +179,15 @@ def elect_latest(agent: Agent) -> None:
     for field in Listed.COPIED:
         setattr(agent, field, getattr(latest, field))
     agent.save(update_fields=["latest", *Listed.COPIED])
+    _mark_secrets(agent, latest)
+
+
+def _mark_secrets(agent: Agent, latest: AgentVersion) -> None:
+    """All versions share the values, so no page or run of an older one may take these as plain."""
+    plain = SettingValue.objects.filter(org=agent.org_id, agent=agent.key, is_secret=False)
+    if plain.exists():  # which spares most agents the reading of a manifest
+        keys = [setting.key for setting in latest.spec.settings if setting.secret]
+        plain.filter(key__in=keys).update(is_secret=True)
 
 
 def _version_after(latest: AgentVersion | None, checked: CheckedManifest) -> str:

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any
 
 from django import forms
@@ -11,6 +12,7 @@ from catalog.core.problems import Problem
 from catalog.core.settings.servers import SERVER_NAME, SERVER_NAME_RULE
 
 _PAIR = re.compile(r"\s*([\w.-]+)\s*[:=]\s*(.*?)\s*")
+_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _PASTE_EXAMPLE = (
     '{\n  "mcpServers": {\n    "wiki": { "url": "https://wiki.example.com/mcp" }\n  }\n}'
 )
@@ -46,10 +48,15 @@ class ServerForm(forms.Form):
         if re.match(r"\w+://", text):
             return {"url": text}
         try:
-            command, *args = shlex.split(text)
+            words = shlex.split(text)
         except ValueError:
             raise forms.ValidationError("The command has a quote that is not closed.") from None
-        return {"command": command, "args": args}
+        assignments = list(takewhile(_ASSIGNMENT.match, words))
+        if assignments == words:
+            raise forms.ValidationError("There is no command after the variables.")
+        command, *args = words[len(assignments) :]
+        env = dict(word.split("=", 1) for word in assignments)
+        return {"command": command, "args": args, "env": env}
 
     def clean_extras(self) -> dict[str, str]:
         pairs = {}
@@ -63,7 +70,8 @@ class ServerForm(forms.Form):
     @property
     def source(self) -> Any:
         connection = self.cleaned_data["connection"]
-        extras = {"headers" if "url" in connection else "env": self.cleaned_data["extras"]}
+        part = "headers" if "url" in connection else "env"
+        extras = {part: self.cleaned_data["extras"] | connection.get(part, {})}
         return {"mcpServers": {self.cleaned_data["name"]: connection | extras}}
 
     def show(self, problems: Iterable[Problem]) -> None:

@@ -78,7 +78,7 @@ def get_secret(org: Org, id: UUID) -> SettingValue:
 
 
 def _guarded_spec(version: AgentVersion) -> AgentSpec:
-    """Opening an older version must not reveal what the latest one calls a secret."""
+    """What the latest version calls a secret is shown and saved as one in an older one too."""
     if version.is_latest or (latest := version.agent.latest) is None:
         return version.spec
     secret = {setting.key for setting in latest.spec.settings if setting.secret}

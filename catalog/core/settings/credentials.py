@@ -1,6 +1,7 @@
 """Taking literal credentials out of an MCP server, and leaving placeholders."""
 
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from itertools import count
@@ -94,6 +95,17 @@ class CredentialMover:
         if secret in self.secrets or secret in self._in_paste:
             return False
         return secret in self._own.get(server, ()) or secret not in self._taken
+
+
+def holds_credential(command_line: str, support: McpSupport) -> bool:
+    """Whether any of its words would be moved, if each were an argument of its own."""
+    try:
+        words = shlex.split(command_line)
+    except ValueError:
+        words = command_line.split()
+    trial = CredentialMover(support, {}, (), ())
+    trial.without_credentials("", {"args": words})
+    return bool(trial.secrets)
 
 
 def _secret_name(text: str) -> str:

@@ -1,15 +1,15 @@
 """Reading MCP servers as people write and paste them."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from catalog.core import documents
 from catalog.core.documents import Node
 from catalog.core.formats.cliq.links import WEB_ADDRESS
 from catalog.core.problems import Problem
-from catalog.core.secrecy import placeholders_in
-from catalog.core.settings.credentials import CredentialMover
+from catalog.core.secrecy import PLACEHOLDER, placeholders_in
+from catalog.core.settings.credentials import CredentialMover, holds_credential
 from catalog.core.settings.servers import (
     CONNECTION_FIELDS,
     SERVER_NAME,
@@ -52,8 +52,18 @@ def read_servers(
             # What a preset holds is public already, and it must stay equal to the preset.
             is_preset = name in support.presets and connection == support.presets[name].connection
             servers[name] = connection if is_preset else mover.without_credentials(name, connection)
+            if not is_preset:
+                _check_command_lines(node, servers[name], support)
             _check_allowed(node, servers[name], support)
-    return Pasted(servers, mover.secrets, document.problems)
+    return Pasted(servers, mover.secrets, [_unquoted(each) for each in document.problems])
+
+
+def _unquoted(problem: Problem) -> Problem:
+    """The reader names the alias or tag that YAML makes of a value starting with `*` or `!`."""
+    if problem.code not in ("syntax", "yaml_tag") or "`" not in problem.message:
+        return problem
+    message = "YAML reads this as an alias or a tag, not as text."
+    return replace(problem, message=message, hint="Put the value in quotes.")
 
 
 def _unwrapped(root: Node) -> Node:
@@ -108,6 +118,16 @@ def _read_url(node: Node) -> str | None:
 
 def _read_texts(node: Node) -> dict[str, str]:
     return {str(member.key): member.text() or "" for member in node.members()}
+
+
+def _check_command_lines(node: Node, moved: Connection, support: McpSupport) -> None:
+    """Nothing is moved out of the middle of `command`, or of an argument such as `sh -c` takes."""
+    untouched = [each for each in moved.get("args", ()) if not PLACEHOLDER.search(each)]
+    for key, lines in (("command", [moved.get("command", "")]), ("args", untouched)):
+        if any(holds_credential(line, support) for line in lines):
+            message = f"`{key}` holds a credential in a command line, where members could read it."
+            hint = "Put it in `env`, or in an item of `args` of its own."
+            node[key].report("invalid_server", message, hint)
 
 
 def _check_allowed(node: Node, connection: Connection, support: McpSupport) -> None:

@@ -4,7 +4,7 @@ import json
 from string import Template
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from catalog.core.limits import MAX_SETTING_BYTES, TooLargeError
@@ -280,5 +280,6 @@ COMMANDS = st.fixed_dictionaries(
 @given(st.dictionaries(st.sampled_from(["a", "a-b", "A_B", "1"]), COMMANDS, min_size=1))
 def test_filling_the_placeholders_gives_back_what_was_pasted(servers):
     changes = pasted(servers)
+    assume(not any("in a command line" in problem.message for problem in changes.problems))
     filled = Template(json.dumps(changes.servers)).substitute(secrets_of(changes))
     assert json.loads(filled) == servers

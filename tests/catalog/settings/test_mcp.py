@@ -118,3 +118,61 @@ def test_only_a_web_address_becomes_a_help_link(cast, settings_of, url, is_link)
     register(cast.admin, writer(help_url=url))
     settings_of(cast.admin, "writer").call("enable_mcp_preset", server="wiki")
     assert (url in cast.admin.browser.get("/orgs/acme/agents/writer/mcp/").text) == is_link
+
+
+def test_variables_before_a_typed_command_join_its_environment(cast, settings_of, stored):
+    typed = {"name": "files", "connection": "API_KEY=s3cr3t npx files A=b", "extras": "MODE=read"}
+    cast.admin.browser.post(ADD, typed)
+
+    env = {"API_KEY": "${FILES_API_KEY}", "MODE": "read"}
+    assert settings_of(cast.member, "codex").get()["mcp"]["servers"] == {
+        "files": {"command": "npx", "args": ["files", "A=b"], "env": env}
+    }
+    assert stored("mcp.secrets.FILES_API_KEY") == "s3cr3t"
+
+
+def test_variables_alone_are_no_command(cast):
+    page = cast.admin.browser.post(ADD, {"name": "files", "connection": "API_KEY=s3cr3t"}).text
+
+    assert "There is no command" in page
+    assert "s3cr3t" not in page
+
+
+@pytest.mark.parametrize(
+    "server",
+    [
+        {"command": "npx server --api-key s3cr3t"},
+        {"command": "API_KEY=s3cr3t npx server"},
+        {"command": "npx o'server --token=s3cr3t"},
+        {"command": "npx remote --header 'Authorization: Bearer s3cr3t'"},
+        {"command": "sh", "args": ["-c", "npx server --api-key s3cr3t"]},
+    ],
+)
+def test_a_credential_inside_a_command_line_is_refused(cast, server):
+    error = cast.admin.api.error("agents/add_mcp_servers", 422, name="codex", servers={"a": server})
+
+    assert "holds a credential" in error["message"]
+    assert "s3cr3t" not in str(error)
+
+
+@pytest.mark.parametrize(
+    "server",
+    [
+        {"command": "C:\\Program Files\\server.exe"},
+        {"command": "npx server --api-key ${KEY}"},
+        {"command": "npx", "args": ["--header", "Authorization:Bearer s3cr3t"]},
+    ],
+)
+def test_a_command_line_that_keeps_no_credential_passes(cast, settings_of, server):
+    now = settings_of(cast.admin, "codex").call("add_mcp_servers", servers={"a": server})
+
+    assert "s3cr3t" not in str(now)
+
+
+@pytest.mark.parametrize("value", ["*s3cr3t", "!s3cr3t", "[&s3cr3t a, *other]"])
+def test_a_credential_that_yaml_reads_as_syntax_is_not_repeated(cast, value):
+    text = f"wiki:\n  url: https://wiki.example.test\n  headers:\n    X-Key: {value}"
+    error = cast.admin.api.error("agents/add_mcp_servers", 422, name="codex", servers=text)
+
+    assert "Line 4" in error["message"]
+    assert "s3cr3t" not in str(error)

@@ -166,3 +166,19 @@ def test_a_crash_while_saving_reports_no_secret(cast, monkeypatch, caplog):
 
     assert (reply.status_code, "Traceback" in caplog.text) == (500, True)
     assert canary not in reply.text + caplog.text
+
+
+def test_a_value_that_a_later_version_calls_secret_is_one_for_every_version(cast, settings_of):
+    register(cast.admin, manifest())
+    register(cast.admin, manifest(version="2.0.0", settings={"required": ["dsn"]}))
+    settings_of(cast.admin, "tally").save({"dsn": "plain at first"})
+    secret = {"required": [{"key": "dsn", "secret": True}]}
+    register(cast.admin, manifest(version="3.0.0", settings=secret))
+
+    oldest = cast.member.api.data("agents/get_settings", name="tally", version="1.0.0")
+    page = cast.member.browser.get("/orgs/acme/agents/tally/settings/?version=1.0.0")
+    assert "plain at first" not in f"{oldest} {page.text}"
+    assert [each["key"] for each in cast.admin.api.data("secrets/get")["items"]] == ["dsn"]
+
+    cast.admin.api.data("agents/deregister", name="tally", version="3.0.0")
+    assert settings_of(cast.member, "tally").get()["values"]["dsn"] == "••••"
