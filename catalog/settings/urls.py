@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from catalog.settings import api, views
+from catalog.settings import api, secret_views, views
 
 _agent_pages = [
     path("settings/", views.settings, name="agent_settings"),
@@ -11,10 +11,10 @@ _agent_pages = [
 
 urlpatterns = [
     path("orgs/<slug:org>/agents/<str:name>/", include(_agent_pages)),
-    path("orgs/<slug:org>/settings/secrets/", views.secrets, name="secrets"),
+    path("orgs/<slug:org>/settings/secrets/", secret_views.secrets, name="secrets"),
     path(
         "orgs/<slug:org>/settings/secrets/<uuid:id>/delete/",
-        views.delete_secret,
+        secret_views.delete_secret,
         name="delete_secret",
     ),
     path("v1/agents/get_settings", api.get_settings),

@@ -1,7 +1,6 @@
-"""An agent's Settings and MCP tabs, and the org's list of secrets."""
+"""An agent's Settings and MCP tabs."""
 
 from typing import Any
-from uuid import UUID
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -11,7 +10,6 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django_htmx.http import HttpResponseClientRedirect
 
 from catalog.agents.pages import render_tab, shown_version
-from catalog.agents.queries import agents_of
 from catalog.core.settings.servers import SERVERS_KEY, is_mcp_key
 from catalog.refusals import ProblemsError
 from catalog.settings import actions, queries, sheet
@@ -20,7 +18,6 @@ from catalog.settings.cards import cards_of
 from catalog.settings.forms import PasteForm, ServerForm
 from hub.access.permissions import Permission
 from hub.common.errors import PayloadTooLargeError
-from hub.common.paging import paginate
 from hub.orgs.queries import get_realm, realms_of
 from hub.web.forms import refusals_on
 from hub.web.pages import FORM, POST, OrgRequest, is_htmx, org_page
@@ -107,23 +104,6 @@ def add_mcp_servers(request: OrgRequest, name: str) -> HttpResponse:
                 url = _mcp_url(request, name)
                 return HttpResponseClientRedirect(url) if is_htmx(request) else redirect(url)
     return render(request, "settings/server_fields.html", {"form": form})
-
-
-@org_page(Permission.SET_ORG_VALUES)
-def secrets(request: OrgRequest) -> HttpResponse:
-    org = request.access.org
-    page = paginate(queries.secrets_of(org), cursor=request.GET.get("cursor"))
-    registered = agents_of(org).filter(key__in={secret.agent for secret in page.items})
-    context = {"page": page, "registered": set(registered.values_list("key", flat=True))}
-    return render(request, "settings/secrets.html", context)
-
-
-@org_page(Permission.SET_ORG_VALUES, POST)
-def delete_secret(request: OrgRequest, id: UUID) -> HttpResponse:
-    secret = queries.get_secret(request.access.org, id)
-    actions.delete_secret(request.access, secret)
-    messages.success(request, f"Deleted `{secret}`.")
-    return redirect("secrets", request.access.org.slug)
 
 
 def _level(request: OrgRequest, name: str) -> Level:
