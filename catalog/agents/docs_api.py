@@ -1,5 +1,6 @@
 """An agent's OpenAPI document, and the operations that it describes."""
 
+from django.http import QueryDict
 from django.urls import reverse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
@@ -40,8 +41,10 @@ def check_action(call: Call, slug: str, name: str, action: str) -> CheckedPhase:
     The body is the phase; the agent's own document has its schema. Nothing runs.
     """
     operation = queries.get_operation(_version(call.request, slug, name), action)
+    sent = call.request.data
+    phase = {} if isinstance(sent, QueryDict) else sent  # as DRF gives an empty form
     with within_limits():
-        checked = operation.check(documents.from_value(call.request.data))
+        checked = operation.check(documents.from_value(phase))
     if checked.phase_yaml is None:
         raise invalid("invalid_team", checked.problems)
     return checked

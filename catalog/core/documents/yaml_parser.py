@@ -61,12 +61,16 @@ def parse(text: str, *, as_javascript: bool = False) -> tuple[Any, Mark, list[Re
         )
     if as_javascript:  # libyaml refuses a tab before a comment on a line of its own
         text = _TABBED_COMMENT.sub("#", text)
-    builder = _Builder(text, as_javascript)
+    builder, event = _Builder(text, as_javascript), None
     try:
         for event in yaml.parse(text, Loader=yaml.CSafeLoader):
             builder.feed(event)
     except yaml.MarkedYAMLError as error:
         raise _explain(error, text) from None
+    except UnicodeDecodeError:  # libyaml lets through escapes in a tag that Python cannot decode
+        offset = max(text.find("%", event.end_mark.index if event and event.end_mark else 0), 0)
+        message = "This is not valid YAML: a tag has an escape that is not UTF-8."
+        raise ReadError("syntax", message, offset, _QUOTE_IT) from None
     return builder.root.value, builder.root.mark, builder.faults
 
 

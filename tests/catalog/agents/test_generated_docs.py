@@ -67,3 +67,15 @@ def test_a_browser_session_needs_its_csrf_token(cast, with_csrf_token):
     )
 
     assert reply.status_code == (200 if with_csrf_token else 403)
+
+
+@pytest.mark.parametrize(
+    "route", [f"{ACTIONS}/search", "agents/get", "agents/validate", "agent-blueprints/validate"]
+)
+def test_an_empty_form_is_read_as_an_empty_object(cast, route):
+    register(cast.operator, sample("tracker"))
+    api, form = cast.member.api, "application/x-www-form-urlencoded"
+
+    reply = api.client.generic("POST", f"/v1/{route}", CONTENT_TYPE=form)
+
+    assert reply.json() == api.post(route).json()

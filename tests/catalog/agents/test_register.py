@@ -146,3 +146,19 @@ def test_a_manifest_past_the_limit_is_too_large(cast, encode):
     )
 
     assert "1 MB" in error["message"]
+
+
+@pytest.mark.parametrize(
+    "text", ["# 5%\nname: x\na: !%c0%80 b", "# Tags\n\n%TAG ! tag:%c0%80\n---\na: b"]
+)
+def test_a_yaml_tag_that_is_not_utf_8_is_a_syntax_problem(cast, text):
+    [problem] = cast.member.api.data("agents/validate", manifest=text)["problems"]
+
+    assert (problem["code"], problem["line"]) == ("syntax", 3)
+
+
+def test_a_pin_in_the_name_deregisters_nothing(cast):
+    register(cast.operator, manifest())
+
+    assert cast.operator.api.data("agents/deregister", name="tally@1.0.0") is False
+    assert latest(cast.member) == "1.0.0"
