@@ -6,14 +6,17 @@ from dataclasses import dataclass, replace
 
 from django.db import transaction
 
-from catalog.agents.actions import Outcome, register_agent
+from catalog.agents.actions import Outcome, register_agent, spec_if_registered
 from catalog.agents.models import AgentVersion
+from catalog.agents.queries import find_version
 from catalog.blueprints import queries
 from catalog.blueprints.staging import Files, Staged, stage
+from catalog.core.formats import CheckedManifest
 from catalog.core.wording import quote
 from catalog.refusals import invalid
 from hub.access.actors import Access
 from hub.common.errors import InvalidError
+from hub.orgs.models import Org
 
 
 @dataclass(frozen=True)
@@ -70,12 +73,20 @@ def _named(staged: Staged, name: str) -> Staged:
 
 def _install(access: Access, staged: Staged, force: bool | None) -> Installed:
     checked = staged.checked
-    before = queries.find_installed(access.org, checked.spec.name if checked.spec else "")
+    before = _predecessor(access.org, checked)
     if force is None:
         force = before is not None and _repository(before.origin) == _repository(checked.origin)
     done = register_agent(access, checked, force=force, fail_on_break=not force)
     previous = before.manifest["checksum"] if before else None
     return Installed(staged, done.version, done.outcome, previous)
+
+
+def _predecessor(org: Org, checked: CheckedManifest) -> AgentVersion | None:
+    """The snapshot that this one would overwrite, or for a new version, the last one installed."""
+    if (spec := spec_if_registered(org, checked)) is None:
+        return None
+    found = find_version(org, spec.name, spec.version) or queries.find_installed(org, spec.name)
+    return found if found and found.format == checked.format else None
 
 
 def _repository(origin: Mapping[str, str]) -> str:

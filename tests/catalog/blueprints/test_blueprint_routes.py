@@ -187,3 +187,13 @@ def test_a_chain_of_many_experts_is_drawn_whole(cast):
     call(cast.operator, "install", 201, files=blueprint(more=chain))
 
     assert cast.member.browser.get("/orgs/acme/agents/crew/").text.count('class="node"') == 151
+
+
+@pytest.mark.parametrize("name", ["install", "validate"])
+def test_a_blueprint_cannot_be_named_as_a_route_is(cast, name):
+    error = call(cast.operator, "install", 400, files=blueprint(name))["error"]
+    renamed = {"manifest": {"files": blueprint()}, "format": "clio", "name": name}
+    cast.operator.api.error("agents/register", 422, **renamed)
+
+    assert error["details"]["codes"] == ["invalid_name"]
+    assert installed(cast.member) == []

@@ -134,3 +134,16 @@ def test_a_clone_is_stopped_at_the_size_limit(cast, git, settings, content):
     git.publish("large", blueprint(more={"data.bin": content}))
 
     assert "1 MB" in refusal(cast.operator, 413, source=git.url("large"))
+
+
+def test_the_source_that_counts_is_that_of_the_version_being_replaced(cast, git):
+    git.publish("first", blueprint(version="1.0.0"))
+    [first] = rows(cast.operator, source=git.url("first"))
+    rows(cast.operator, files=blueprint(version="2.0.0"))
+
+    ours = blueprint(version="1.0.0", title="Ours")
+    assert "already registered" in refusal(cast.operator, files=ours)
+
+    git.publish("first", blueprint(version="1.0.0", title="Later"))
+    [again] = rows(cast.operator, source=git.url("first"))
+    assert again["replaced"]["previous_checksum"] == first["install"]["checksum"]

@@ -14,6 +14,7 @@ from catalog.core.formats.clio.folders import ROOT_FILE, Folder, folders_at
 from catalog.core.problems import Problem
 
 _FRONTMATTER_THEN_TEXT = re.compile(r"---\s*+\w(?s:.*?)\n---[ \t]*+\n\s*+\S")
+_ROUTE_NAMES = ("install", "validate")  # these stand where a blueprint's own route would
 
 
 def check_folder(folder: Folder, submission: Submission) -> tuple[Blueprint, CheckedManifest]:
@@ -21,6 +22,10 @@ def check_folder(folder: Folder, submission: Submission) -> tuple[Blueprint, Che
     overrides, given = submission.read_overrides()
     version = given.pop("version", "")
     blueprint = Blueprint(folder, shown_as=submission.file or "")
+    for name in (blueprint.page.meta.first_of("id", "name"), overrides.root["name"]):
+        if name.value in _ROUTE_NAMES:
+            message = f"A blueprint cannot be named `{name.value}`, which is a route of the API."
+            name.report("invalid_name", message, "Choose another name.")
     spec = blueprint.spec(FORMAT.label)
     checked = CheckedManifest.of(
         FORMAT,
