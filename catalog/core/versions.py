@@ -5,6 +5,7 @@ import re
 from semver import Version
 
 MAX_VERSION_LENGTH = 128
+VERSION_RULE = "Write it as MAJOR.MINOR.PATCH, such as `1.0.0`."
 
 
 def is_semver(version: str) -> bool:

@@ -8,8 +8,9 @@ from semver import Version
 
 from catalog.core.problems import Problem
 from catalog.core.teams import TEAM_FILE, Bundle, CheckedTeam, Source, TeamRef
-from catalog.core.teams.header import NAME_RULE, VERSION_RULE, is_team_version
+from catalog.core.teams.header import NAME_RULE, is_team_version
 from catalog.core.teams.reading import TEAM_NAME
+from catalog.core.versions import VERSION_RULE
 from catalog.core.wording import quote
 from catalog.teams.impact import Break, broken_by_team
 from catalog.teams.lookups import check_in

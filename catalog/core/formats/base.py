@@ -9,7 +9,7 @@ from catalog.core import documents
 from catalog.core.documents import Document, Node
 from catalog.core.problems import Problem, errors_in
 from catalog.core.spec import NAME, NAME_RULE, AgentSpec
-from catalog.core.versions import MAX_VERSION_LENGTH, is_semver
+from catalog.core.versions import MAX_VERSION_LENGTH, VERSION_RULE, is_semver
 from catalog.core.wording import quote
 
 FOREIGN_TYPE = "llm"  # what the catalog files every agent of another product under
@@ -128,6 +128,6 @@ def read_version(node: Node) -> str:
         node.warn(
             "version_not_semver",
             f"{quote(version)} is not a SemVer version, so it ranks below all that are.",
-            "Write it as MAJOR.MINOR.PATCH, such as `1.0.0`.",
+            VERSION_RULE,
         )
     return version

@@ -11,6 +11,7 @@ from catalog.core.wording import quote
 
 PHASE_TYPES = ("standard", "gate", "team")
 DEFAULT_AGENTS = {"standard": "exec", "gate": "auto-gate", "team": "team"}
+DEFAULT_MAX_ITERATIONS = 3
 
 SLUG = "[a-z][a-z0-9-]{0,63}"
 AGENT_REF = re.compile(rf"({NAME.pattern})(?:@(.+))?")
@@ -31,7 +32,12 @@ _COMMON = (
 SLOTS_BY_PHASE_TYPE = {
     "standard": (),
     "gate": (
-        Slot("max_iterations", Number(whole=True, above=0), "Most rounds of rework", default=3),
+        Slot(
+            "max_iterations",
+            Number(whole=True, above=0),
+            "Most rounds of rework",
+            default=DEFAULT_MAX_ITERATIONS,
+        ),
         Slot("route_targets", _NAMES, "The phases that work may be sent back to"),
     ),
     "team": (

@@ -18,6 +18,7 @@ from catalog.core.limits import (
     TooLargeError,
     require_size,
 )
+from catalog.core.paths import plain_path
 from catalog.core.problems import Problem
 from catalog.core.spec import NAME
 from catalog.core.wording import nearest, quote
@@ -123,11 +124,8 @@ def _by_path(names: Iterable[str]) -> dict[str, str]:
     """The names that stand for files of the user's, by their plain paths."""
     found: dict[str, str] = {}
     for name in names:
-        parts = name.replace("\\", "/").split("/")
-        if ".." in parts or re.match(r"[/\\]|[A-Za-z]:", name):
-            raise BundleError(f"The path {quote(name)} leads out of the bundle.", "Remove it.")
-        path = "/".join(part for part in parts if part not in ("", "."))
-        if parts[-1] and not _LITTER.search(path):
+        is_file = not name.endswith(("/", "\\"))
+        if is_file and not _LITTER.search(path := plain_path(name, BundleError)):
             if path in found:
                 raise BundleError(f"The bundle holds {quote(path)} twice.", "Remove one.")
             found[path] = name

@@ -15,14 +15,13 @@ from catalog.core.teams.reading import (
     section,
 )
 from catalog.core.templates import INPUT_NAME
-from catalog.core.versions import MAX_VERSION_LENGTH, is_semver
+from catalog.core.versions import MAX_VERSION_LENGTH, VERSION_RULE, is_semver
 from catalog.core.wording import quote, suggest
 
 NAME_RULE = (
     "Write `name` or `@scope/name`: up to 64 lower-case letters, digits or `-`, "
     "starting with a letter."
 )
-VERSION_RULE = "Write it as MAJOR.MINOR.PATCH, such as `1.0.0`."
 
 _TEXTS = ListOf(Text(), or_one=True)
 _INPUT_NAME_RULE = "Use 1 to 128 letters, digits, `_` or `-`."

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from catalog.core.phases.description import AGENT_REF, TEAM_REF
+from catalog.core.phases.description import AGENT_REF, DEFAULT_MAX_ITERATIONS, TEAM_REF
 from catalog.core.teams.graph import Graph
-
-DEFAULT_MAX_ITERATIONS = 3
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -8,16 +8,14 @@ from typing import Any
 
 from catalog.core.documents import Document, Node
 from catalog.core.limits import MAX_PHASES
-from catalog.core.phases.description import DEFAULT_AGENTS, PHASE_TYPES, SLUG, own_slots
-from catalog.core.teams.model import (
+from catalog.core.phases.description import (
+    DEFAULT_AGENTS,
     DEFAULT_MAX_ITERATIONS,
-    AgentRef,
-    Command,
-    Phase,
-    Team,
-    TeamInput,
-    TeamRef,
+    PHASE_TYPES,
+    SLUG,
+    own_slots,
 )
+from catalog.core.teams.model import AgentRef, Command, Phase, Team, TeamInput, TeamRef
 from catalog.core.templates import INPUT_NAME
 from catalog.core.wording import printable
 

@@ -12,6 +12,7 @@ from typing import Any, Self
 from catalog.core.documents import UNSTORABLE
 from catalog.core.formats.base import FolderError
 from catalog.core.limits import MAX_BUNDLE_BYTES, MAX_BUNDLE_FILES, TooLargeError, require_size
+from catalog.core.paths import plain_path
 from catalog.core.wording import quote
 
 ROOT_FILE = "AGENT.md"
@@ -88,7 +89,7 @@ def encoded(files: Mapping[str, Any]) -> dict[str, bytes]:
 
 def folders_in(files: Mapping[str, bytes | None]) -> list[Folder]:
     """The blueprint that these files are, or those of the marketplace that they are."""
-    by_path = {_plain(name): content for name, content in files.items()}
+    by_path = {plain_path(name, FolderError): content for name, content in files.items()}
     if len(by_path) < len(files):
         raise FolderError("Two of the files have the same path.", "Remove one.")
     sizes = {path: len(content or b"") for path, content in by_path.items()}
@@ -130,7 +131,7 @@ def collect(
     for path in sizes:
         root = "" if "" in members else path.partition("/")[0]
         if root in members and not _is_litter(path):
-            members[root].append(_plain(path))
+            members[root].append(plain_path(path, FolderError))
     for root, paths in members.items():
         what = f"The blueprint {quote(root)}" if root else "The blueprint"
         if len(paths) > MAX_BUNDLE_FILES:
@@ -158,15 +159,6 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 def _is_litter(path: str) -> bool:
     return path.endswith((".pyc", ".pyo")) or not set(path.split("/")).isdisjoint(LITTER)
-
-
-def _plain(name: str) -> str:
-    parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
-    if not parts or ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
-        raise FolderError(f"The path {quote(name)} is not inside the blueprint.", "Remove it.")
-    if UNSTORABLE.search(name) or len(name) > 1024 or len(parts) > 32:
-        raise FolderError(f"The path {quote(name)} is too long, or not UTF-8.", "Rename the file.")
-    return "/".join(parts)
 
 
 def _are_texts(items: Any) -> bool:
