@@ -15,7 +15,7 @@ from catalog.core.diff import compare
 from catalog.core.formats import FORMATS, CheckedManifest
 from catalog.core.wording import listing
 from catalog.findings import findings
-from catalog.teams.impact import broken_by_agent, teams_needing
+from catalog.teams.impact import broken_by_agent, pins_of, teams_needing
 from hub.access.permissions import Permission
 from hub.orgs.queries import get_realm, realms_of
 from hub.web.forms import bind, refusals_on
@@ -75,7 +75,7 @@ def remove(request: OrgRequest, name: str) -> HttpResponse:
         messages.success(request, f"Removed {only or agent}.")
         remaining = queries.find_version(org, name)
         return redirect(agent_url(org, remaining)) if remaining else redirect("agents", org.slug)
-    pins = [only.version, *([""] if only.is_latest else [])] if only else None
+    pins = pins_of(only.version, is_latest=only.is_latest) if only else None
     context = {
         "needed_by": teams_needing(org, agent.key, pins),
         "agent": agent,

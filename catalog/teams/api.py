@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from catalog.agents import queries as agent_queries
+from catalog.agents.serializers import ManifestVerdict
 from catalog.core.builtins import BUILTIN_SCOPE
 from catalog.core.phases.shapes import Schema
 from catalog.core.teams import Bundle, BundleError, Source, TeamRef
@@ -61,7 +62,7 @@ def publish(call: Call) -> dict[str, Any]:
     }
 
 
-@endpoint(serializers.TeamSubmission, serializers.TeamVerdict())
+@endpoint(serializers.TeamSubmission, ManifestVerdict())
 def validate(call: Call) -> dict[str, Any]:
     """Check a team, and store nothing"""
     try:
@@ -113,9 +114,9 @@ def get_by_id(call: Call) -> dict[str, Any]:
 @endpoint(serializers.WhichTeam, serializers.TeamHistory())
 def get_versions(call: Call) -> dict[str, Any]:
     """List a team's versions"""
-    _, latest = _version(call, Permission.READ)
-    team = latest.team
-    history = queries.history_of(team)
+    _, named = _version(call, Permission.READ)
+    team, history = named.team, list(queries.history_of(named.team))
+    latest = history[0] if history else named
     return {"name": team.name, "scope": team.scope, "version": latest.version, "versions": history}
 
 
@@ -160,6 +161,9 @@ def delete(call: Call) -> dict[str, bool]:
     If another team needs it, that is 409 unless `force` is set.
     """
     access, ref = _team(call, Permission.PUBLISH_TEAMS)
+    if call.body.get("version") or _pin(ref):
+        message = "This deletes every version. To withdraw one, use `teams/delete_version`."
+        raise InvalidError(message, field="name" if _pin(ref) else "version")
     actions.delete_team(access, queries.get_team(access.org, ref), force=call.body["force"])
     return {"deleted": True}
 
@@ -231,4 +235,11 @@ def _team(call: Call, permission: Permission) -> tuple[Access, TeamRef | UUID]:
 
 def _version(call: Call, permission: Permission) -> tuple[Access, TeamVersion]:
     access, ref = _team(call, permission)
-    return access, queries.get_version(access.org, ref, call.body.get("version"))
+    version = call.body.get("version")
+    if version and _pin(ref) not in (None, version):
+        raise InvalidError("`name` and `version` name different versions.", field="version")
+    return access, queries.get_version(access.org, ref, version)
+
+
+def _pin(ref: TeamRef | UUID) -> str | None:
+    return ref.version if isinstance(ref, TeamRef) else None

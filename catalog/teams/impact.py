@@ -54,7 +54,7 @@ def broken_by_agent(org: Org, spec: AgentSpec) -> list[Break]:
             lookup = replace(lookup, agents=others)
         return lookup.with_agent(spec, as_latest=is_latest)
 
-    pins = None if shadows else [spec.version, *([""] if is_latest else [])]
+    pins = None if shadows else pins_of(spec.version, is_latest=is_latest)
     return _breaks(org, teams_needing(org, spec.key, pins), registered)
 
 
@@ -64,10 +64,15 @@ def broken_by_team(org: Org, source: Source) -> list[Break]:
     return _breaks(org, parents, lambda lookup: lookup.with_team(source), source)
 
 
+def pins_of(version: str, *, is_latest: bool) -> set[str]:
+    """The pins that a version answers to. An empty one stands for no pin."""
+    return {version, ""} if is_latest else {version}
+
+
 def teams_needing(org: Org, name: str, pins: Collection[str] | None = None) -> list[TeamVersion]:
     """The org's latest versions that name this agent or team, themselves or in a nested team.
 
-    `pins` narrows it to those versions of it, where an empty one stands for no pin.
+    `pins` narrows it to those that name it with one of these.
     """
     needs = Need.objects.filter(Q(org=org) | Q(org=None))
     level = needs.filter(name=name) if pins is None else needs.filter(name=name, pin__in=pins)
@@ -81,7 +86,7 @@ def teams_needing(org: Org, name: str, pins: Collection[str] | None = None) -> l
         seen |= users
         known_as = defaultdict[str, set[str]](set)
         for user in users:
-            known_as[str(user.team)] |= {user.version, ""} if user.is_latest else {user.version}
+            known_as[str(user.team)] |= pins_of(user.version, is_latest=user.is_latest)
         named = needs.filter(name__in=known_as)
         level = needs.filter(id__in=[need.id for need in named if need.pin in known_as[need.name]])
     latest = [each.id for each in seen if each.is_latest and str(each.team) != name]

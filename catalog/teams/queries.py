@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.db.models import Count, F, Q, QuerySet
 
+from catalog.agents.queries import words_of
 from catalog.core.builtins import BUILTIN_SCOPE
 from catalog.core.teams import TeamRef
 from catalog.core.wording import quote
@@ -18,7 +19,7 @@ TAG_MARK = "\n\x1f"  # stands before each tag in `search_text`
 def teams_of(org: Org, *, query: str = "", tag: str = "", scope: str = "") -> QuerySet[Team]:
     """Those with a version, by name. Every word of `query` is in the name, description or tags."""
     teams = Team.objects.filter(_in_scope(org, scope), latest__isnull=False)
-    words = query.casefold().split()[:20] + ([f"{TAG_MARK}{tag.casefold()}\n"] if tag else [])
+    words = words_of(query) + ((f"{TAG_MARK}{tag.casefold()}\n",) if tag else ())
     teams = teams.filter(*(Q(latest__search_text__contains=word) for word in words))
     slim = teams.select_related("org", "latest").defer("latest__files_json", "latest__search_text")
     return slim.order_by("name", "id")

@@ -56,6 +56,7 @@ class WhichVersion(WhichTeam):
 
 
 class TeamDeletion(WhichTeam):
+    version = _optional("Refused, as is a version in `name`. `delete_version` withdraws one.")
     force = serializers.BooleanField(default=False, help_text="Even if another team needs it.")
 
 
@@ -70,12 +71,6 @@ class PublishedTeam(Reply):
     status = serializers.ChoiceField(["published"])
     version = serializers.CharField()
     version_id = serializers.UUIDField()
-    problems = Problem(many=True)
-    impact = Impact()
-
-
-class TeamVerdict(Reply):
-    valid = serializers.BooleanField()
     problems = Problem(many=True)
     impact = Impact()
 

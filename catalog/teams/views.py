@@ -10,7 +10,7 @@ from catalog.core.problems import errors_in
 from catalog.findings import findings
 from catalog.teams import actions, queries
 from catalog.teams.forms import PublishForm, read_upload
-from catalog.teams.impact import teams_needing
+from catalog.teams.impact import pins_of, teams_needing
 from catalog.teams.pages import drawing_of, shown_version, team_url
 from catalog.teams.releases import Release, name_draft
 from hub.access.permissions import Permission
@@ -83,7 +83,7 @@ def remove(request: OrgRequest, name: str) -> HttpResponse:
         messages.success(request, f"Withdrew {only}." if only else f"Deleted {team}.")
         remains = only and team.latest_id
         return redirect("team", org.slug, team.handle) if remains else redirect("teams", org.slug)
-    pins = [only.version, *([""] if only.is_latest else [])] if only else None
+    pins = pins_of(only.version, is_latest=only.is_latest) if only else None
     context = {"team": team, "only": only, "needed_by": teams_needing(org, str(team), pins)}
     return render(request, "teams/remove.html", context)
 

@@ -95,6 +95,8 @@ def test_a_desktops_zip_is_taken_without_its_litter(cast):
         ({"data_base64": zipped({f"f{n}": "" for n in range(1001)})}, 413, "1,000 files"),
         ({"data_base64": zipped({"team.yml": TEAM})[:80]}, 422, "not a zip"),
         ({"data_base64": "¿?"}, 422, "not base64"),
+        ({"files": {"team.yml": TEAM, "C:x": ""}}, 422, "leads out"),
+        ({"files": {"team.yml": TEAM, "x" * 2000: ""}}, 422, "too long"),
         ({"files": {"team.yaml": TEAM}}, 422, "no team.yml"),
         ({"files": {"team.yml": TEAM, "./team.yml": TEAM}}, 422, "twice"),
         ({"files": {"team.yml": TEAM, "README.md": "\0"}}, 422, "cannot be stored"),
@@ -211,3 +213,27 @@ def test_a_misspelt_agent_or_team_gets_the_nearest_in_the_org(cast):
         "Did you mean `claude-code`?",
         "Did you mean `@cliq/hello-world`?",
     ]
+
+
+@pytest.mark.parametrize(
+    ("verb", "body"),
+    [
+        ("delete", {"name": "@acme/chain@1.0.0"}),
+        ("delete", {"name": "chain", "version": "1.0.0"}),
+        ("delete_version", {"name": "chain@1.0.0", "version": "2.0.0"}),
+    ],
+)
+def test_a_removal_takes_no_other_version_than_the_one_it_names(cast, verb, body):
+    publish(cast.operator, TEAM)
+    publish(cast.operator, TEAM, bump="major")
+
+    cast.operator.api.error(f"teams/{verb}", 422, **body)
+
+    assert len(cast.member.api.data("teams/get_versions", name="chain")["versions"]) == 2
+
+
+def test_a_pin_in_the_name_does_not_change_which_version_is_the_latest(cast):
+    publish(cast.operator, TEAM)
+    publish(cast.operator, TEAM, bump="major")
+
+    assert cast.member.api.data("teams/get_versions", name="chain@1.0.0")["version"] == "2.0.0"
