@@ -12,7 +12,7 @@ from rest_framework import serializers
 
 from hub.common.paging import DEFAULT_LIMIT, MAX_LIMIT
 
-_EPOCH = datetime.fromtimestamp(0, UTC)
+EPOCH = datetime.fromtimestamp(0, UTC)
 _YEAR_9000 = 221_845_392_000_000
 
 
@@ -89,11 +89,11 @@ class Reply(serializers.Serializer[Any]):
 @extend_schema_field({"type": "integer", "description": "Milliseconds since the epoch."})
 class EpochMillis(serializers.Field[datetime, Any, int, Any]):
     def to_representation(self, value: datetime) -> int:
-        return (value - _EPOCH) // timedelta(milliseconds=1)
+        return (value - EPOCH) // timedelta(milliseconds=1)
 
     def to_internal_value(self, data: Any) -> datetime:
         number = serializers.FloatField(min_value=0, max_value=_YEAR_9000).run_validation(data)
-        return _EPOCH + timedelta(milliseconds=number)
+        return EPOCH + timedelta(milliseconds=number)
 
 
 @extend_schema_field({"type": "object"})

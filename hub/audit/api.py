@@ -6,13 +6,12 @@ from rest_framework import serializers
 
 from hub.access.permissions import Permission
 from hub.api.endpoints import Call, endpoint
-from hub.api.serializers import EpochMillis, PagedBody, Reply, page_of
+from hub.api.serializers import EPOCH, EpochMillis, PagedBody, Reply, page_of
 from hub.audit.models import ACTION_FAMILIES, AuditEvent, Deed
 from hub.audit.queries import MAX_FILTER_LENGTH, events_of
 from hub.common.paging import Page, paginate
 
-_EPOCH = datetime.fromtimestamp(0, UTC)
-_LAST_MS = (datetime.max.replace(tzinfo=UTC) - _EPOCH) // timedelta(milliseconds=1)
+_LAST_MS = (datetime.max.replace(tzinfo=UTC) - EPOCH) // timedelta(milliseconds=1)
 
 
 class AuditEventReply(Reply):
@@ -46,7 +45,7 @@ def get_events(call: Call) -> Page[AuditEvent]:
     """Read an org's audit log, newest first"""
     filters = call.pick("actor", "action", "target")
     if "since_ms" in call.body:
-        filters["since"] = _EPOCH + timedelta(milliseconds=call.body["since_ms"])
+        filters["since"] = EPOCH + timedelta(milliseconds=call.body["since_ms"])
     if "until_ms" in call.body:
-        filters["until"] = _EPOCH + timedelta(milliseconds=call.body["until_ms"], microseconds=999)
+        filters["until"] = EPOCH + timedelta(milliseconds=call.body["until_ms"], microseconds=999)
     return paginate(events_of(call.enter(Permission.READ_AUDIT).org, **filters), **call.paging)

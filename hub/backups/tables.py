@@ -5,13 +5,14 @@ import gzip
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from django.db import DEFAULT_DB_ALIAS, connection, connections, models
+from django.db import DEFAULT_DB_ALIAS, connections, models
 from django.db.migrations.loader import MigrationLoader
 from django.db.models.functions import Cast
+
+from hub.common.bulk import copy_rows
 
 Migration = tuple[str, str]
 _BATCH = 100  # rows, of which some hold a whole record
@@ -63,19 +64,7 @@ class Table:
 
     def load(self, backup: Path) -> int:
         """Insert the rows as they are, past `save` and its signals, and give their number."""
-        quote = connection.ops.quote_name
-        target = f"{quote(self.name)} ({', '.join(map(quote, self.columns))})"
-        rows = self._for_database(self.read(backup))
-        with connection.cursor() as cursor, connection.wrap_database_errors:
-            if connection.vendor == "postgresql":
-                with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                    for row in rows:
-                        copy.write_row(row)
-            else:
-                places = ", ".join(["%s"] * len(self.columns))
-                # In batches, because Django keeps all that it is given.
-                while batch := list(islice(rows, _BATCH)):
-                    cursor.executemany(f"INSERT INTO {target} VALUES ({places})", batch)
+        copy_rows(self.name, self.columns, self._for_database(self.read(backup)))
         return self.model._base_manager.count()
 
     def _for_database(self, rows: Iterable[list[Any]]) -> Iterator[list[Any]]:

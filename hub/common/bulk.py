@@ -1,10 +1,13 @@
 """Inserting many like rows without a model instance for each, as `bulk_create` needs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any
 
 from django.db import connection
 from django.db.models import Model
+
+_BATCH = 100  # rows at a time, because Django keeps all that it is given
 
 
 def insert_rows(
@@ -13,14 +16,20 @@ def insert_rows(
     """Each row has a text or an integer for each of `columns`, and all have the `shared` values."""
     fields = {field.name: field for field in model._meta.concrete_fields}
     common = [fields[name].get_db_prep_save(value, connection) for name, value in shared.items()]
+    names = [str(fields[name].column) for name in (*columns, *shared)]
+    copy_rows(model._meta.db_table, names, ((*row, *common) for row in rows))
+
+
+def copy_rows(table: str, columns: Sequence[str], rows: Iterator[Sequence[Any]]) -> None:
+    """Insert values that are already as the database takes them."""
     quote = connection.ops.quote_name
-    names = [quote(str(fields[name].column)) for name in (*columns, *shared)]
-    target = f"{quote(model._meta.db_table)} ({', '.join(names)})"
+    target = f"{quote(table)} ({', '.join(map(quote, columns))})"
     with connection.cursor() as cursor, connection.wrap_database_errors:
         if connection.vendor == "postgresql":
             with cursor.copy(f"COPY {target} FROM STDIN") as copy:
                 for row in rows:
-                    copy.write_row((*row, *common))
+                    copy.write_row(row)
         else:
-            insert = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(names))})"
-            cursor.executemany(insert, [(*row, *common) for row in rows])
+            insert = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})"
+            while batch := list(islice(rows, _BATCH)):
+                cursor.executemany(insert, batch)
