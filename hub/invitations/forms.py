@@ -14,7 +14,7 @@ class InviteForm(forms.Form):
 
     def __init__(self, *args: Any, access: Access, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        roles = [(role.value, role.label) for role in Role if access.role.is_at_least(role)]
+        roles = [(role.value, role.label) for role in access.grantable_roles]
         self.fields["role"] = forms.TypedChoiceField(choices=roles, coerce=Role)
 
 

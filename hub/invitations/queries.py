@@ -11,6 +11,8 @@ from hub.access.permissions import Permission
 from hub.common.errors import NotFoundError
 from hub.invitations.models import Invitation
 from hub.orgs.models import Membership, Org, Role
+from hub.tokens.models import Token
+from hub.tokens.queries import only_live
 
 GONE = "This invitation has been used or revoked, or has expired. Ask for a new one."
 
@@ -61,7 +63,7 @@ def _open() -> QuerySet[Invitation]:
         return Exists(inviter.filter(role__in=roles, user__is_active=True))
 
     backed = (
-        Q(service_token__isnull=False, service_token__revoked_at=None)
+        Q(Exists(only_live(Token.objects.filter(id=OuterRef("service_token")))))
         | Q(inviter_may(Permission.APPOINT_OWNERS))
         | Q(inviter_may(Permission.MANAGE_MEMBERS), ~Q(role=Role.OWNER))
     )

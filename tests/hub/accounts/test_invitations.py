@@ -149,6 +149,15 @@ def test_a_service_invites_until_its_token_is_revoked(cast, client):
     assert client.get(link).status_code == 404
 
 
+def test_an_invitation_ends_when_its_services_token_expires(cast, client):
+    service = cast.owner.api.data("auth/generate_token", type="service", role="admin", name="hr")
+    link = invite(Api(service["token"]))["link"]
+
+    cast.org.tokens.filter(id=service["id"]).update(expires_at=timezone.now())
+
+    assert client.get(link).status_code == 404
+
+
 def test_an_invitation_lasts_a_week_and_is_then_forgotten(cast):
     invited = invite(cast.admin.api)
     assert round((invited["expires_at"] / 1000 - timezone.now().timestamp()) / 3600) == 7 * 24
