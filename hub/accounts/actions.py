@@ -64,6 +64,13 @@ def sign_up(*, username: str, email: str, password: str | None, verified: bool =
 
 
 @transaction.atomic
+def change_name(user: User, display_name: str) -> None:
+    user.display_name = display_name
+    user.save(update_fields=["display_name"])
+    record_change(user, "name", "changed")
+
+
+@transaction.atomic
 def change_email(user: User, email: str) -> EmailAddress:
     """With mail, the new address waits to be confirmed. Without, it takes over at once."""
     require_free_address(email, user)
@@ -110,6 +117,14 @@ def remove_second_factor(user: User) -> None:
     if not Authenticator.objects.filter(user=user).delete()[0]:
         raise NotFoundError(f"{user} has no second factor.")
     record_change(user, "second factor", "removed by whoever runs the Hub")
+
+
+@transaction.atomic
+def set_active(user: User, *, is_active: bool) -> None:
+    user.is_active = is_active
+    user.save(update_fields=["is_active"])
+    change = "reactivated" if is_active else "deactivated"
+    record_change(user, "account", f"{change} by whoever runs the Hub")
 
 
 def record_change(user: User, part: str, change: str) -> None:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from allauth.account.adapter import get_adapter
-from allauth.core import ratelimit
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.urls import reverse
@@ -11,12 +10,13 @@ from django.views.decorators.debug import sensitive_variables
 from rest_framework import serializers
 
 from hub.access.actors import Actor
+from hub.accounts.limits import require_within_limit, too_many_attempts
 from hub.accounts.models import User
 from hub.accounts.queries import has_second_factor
 from hub.api.endpoints import PUBLIC, Call, endpoint
 from hub.api.serializers import Body, Reply, flag
 from hub.common.addresses import hub_url
-from hub.common.errors import ForbiddenError, InvalidError, RateLimitedError, UnauthorizedError
+from hub.common.errors import ForbiddenError, InvalidError, UnauthorizedError
 from hub.orgs.queries import default_realms
 from hub.tokens.actions import issue_user_token, revoke_token
 
@@ -89,20 +89,14 @@ def delete_session(call: Call) -> dict[str, bool]:
 @sensitive_variables()
 def _authenticate(request: HttpRequest, login: str, password: str) -> User:
     """Check a password through allauth, so that this route and the form share their limits."""
+    require_within_limit(request, "login")
     try:
-        if not ratelimit.consume(request, action="login"):
-            raise _too_many_attempts()
         user: User | None = get_adapter().authenticate(request, username=login, password=password)
     except ValidationError:
-        raise _too_many_attempts() from None
+        raise too_many_attempts("login_failed") from None
     if user is None or not user.is_active:
         raise UnauthorizedError("The username or password is wrong.")
     return user
-
-
-def _too_many_attempts() -> RateLimitedError:
-    message = "There have been too many attempts to sign in. Wait five minutes."
-    return RateLimitedError(message, headers={"Retry-After": "300"})
 
 
 def _describe(actor: Actor) -> dict[str, Any]:

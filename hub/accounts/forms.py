@@ -6,7 +6,7 @@ from allauth.account import forms as allauth_forms
 from allauth.account.fields import EmailField
 from django import forms
 
-from hub.accounts.models import User
+from hub.accounts.models import MAX_NAME_LENGTH, User
 from hub.orgs.models import SLUG_RULE
 
 
@@ -29,6 +29,10 @@ class SetupForm(AccountForm):
         help_text=f"Its name in addresses and team names. {SLUG_RULE}",
     )
     field_order = ["org"]
+
+
+class NameForm(forms.Form):
+    display_name = forms.CharField(label="Name", max_length=MAX_NAME_LENGTH, required=False)
 
 
 class EmailForm(forms.Form):

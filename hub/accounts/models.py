@@ -7,6 +7,7 @@ from django.db.models.functions import Lower
 
 from hub.common.models import Row
 
+MAX_NAME_LENGTH = 100
 # No `@`, so that a sign-in name is either a username or an address, never both.
 USERNAME_VALIDATORS = [
     RegexValidator(
@@ -19,7 +20,7 @@ USERNAME_VALIDATORS = [
 class User(AbstractBaseUser, Row):
     username = models.CharField(max_length=64, unique=True, validators=USERNAME_VALIDATORS)
     email = models.EmailField()
-    display_name = models.CharField(max_length=100, blank=True)
+    display_name = models.CharField(max_length=MAX_NAME_LENGTH, blank=True)
     is_active = models.BooleanField(default=True)
 
     USERNAME_FIELD = "username"

@@ -19,7 +19,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from hub.accounts.actions import confirm_address, sign_up
-from hub.accounts.models import User
+from hub.accounts.models import MAX_NAME_LENGTH, User
 from hub.accounts.queries import is_signup_open
 from hub.common.credentials import digest_of
 from hub.common.errors import ConflictError, ForbiddenError, RefusalError
@@ -126,6 +126,7 @@ def _create_account(request: HttpRequest, sociallogin: SocialLogin) -> None:
     sociallogin.user = sign_up(
         username=username, email=email, password=None, verified=bool(address)
     )
+    sociallogin.user.display_name = _name_of(sociallogin)
     sociallogin.save(request, connect=True)
     for each in tickets:
         invitations.accept(each, sociallogin.user)
@@ -138,6 +139,11 @@ def _take_ticket(sociallogin: SocialLogin) -> Ticket | None:
 
 def _verified_address(sociallogin: SocialLogin) -> str:
     return next((str(a.email).lower() for a in sociallogin.email_addresses if a.verified), "")
+
+
+def _name_of(sociallogin: SocialLogin) -> str:
+    name = sociallogin.account.get_provider_account().get_user_data().get("name") or ""
+    return "".join(filter(str.isprintable, " ".join(name.split())))[:MAX_NAME_LENGTH]
 
 
 def _issuer_mark() -> str:

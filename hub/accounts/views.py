@@ -3,7 +3,6 @@
 from allauth.account.decorators import reauthentication_required
 from allauth.account.models import EmailAddress
 from allauth.account.utils import perform_login
-from allauth.core import ratelimit
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import logout
@@ -14,9 +13,9 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_http_methods
 
 from hub.accounts import actions, queries
-from hub.accounts.forms import AccountForm, EmailForm, SetupForm
+from hub.accounts.forms import AccountForm, EmailForm, NameForm, SetupForm
+from hub.accounts.limits import require_within_limit
 from hub.accounts.models import User
-from hub.common.errors import RateLimitedError
 from hub.web.forms import bind, refusals_on
 from hub.web.pages import FORM, PageRequest, page
 
@@ -66,14 +65,23 @@ def email(request: PageRequest) -> HttpResponse:
     if "cancel" in request.POST:
         actions.cancel_email_change(request.user)
         return redirect("account_email")
+    naming = NameForm(
+        request.POST if "display_name" in request.POST else None,
+        initial={"display_name": request.user.display_name},
+    )
+    if naming.is_valid():
+        actions.change_name(request.user, **naming.cleaned_data)
+        messages.success(request, "Saved.")
+        return redirect("account_email")
     require_within_limit(request, "confirm_email")
     if "confirm" in request.POST:
         return _ask_to_confirm(request, addresses.filter(verified=False).last())
-    form = bind(EmailForm, request)
+    form = EmailForm() if naming.is_bound else bind(EmailForm, request)
     if form.is_valid():
         with refusals_on(form):
             return _ask_to_confirm(request, actions.change_email(request.user, **form.cleaned_data))
-    return render(request, "account/email.html", {"form": form, "addresses": list(addresses)})
+    context = {"form": form, "name_form": naming, "addresses": list(addresses)}
+    return render(request, "account/email.html", context)
 
 
 def _ask_to_confirm(request: HttpRequest, address: EmailAddress | None) -> HttpResponse:
@@ -81,13 +89,6 @@ def _ask_to_confirm(request: HttpRequest, address: EmailAddress | None) -> HttpR
         address.send_confirmation(request)
         messages.success(request, f"Open the link that we have mailed to {address}.")
     return redirect("account_email")
-
-
-def require_within_limit(request: HttpRequest, action: str) -> None:
-    """Count a POST against one of allauth's rate limits."""
-    if request.method == "POST" and not ratelimit.consume(request, action=action):
-        message = "There have been too many attempts. Wait ten minutes."
-        raise RateLimitedError(message, headers={"Retry-After": "600"})
 
 
 def sign_in(request: HttpRequest, user: User, then: str | None = None) -> HttpResponse:

@@ -14,6 +14,7 @@ class PersonCommand(BaseCommand):
         parser.add_argument("username")
 
     def handle(self, *args: Any, username: str, **options: Any) -> str:
+        self.options = options
         try:
             return self.act_on(get_user(username))
         except RefusalError as refusal:

@@ -71,3 +71,14 @@ def test_a_mail_server_that_is_down_is_named(cast, mail_is_down):
 
 def test_the_page_needs_a_sign_in(db, client):
     assert client.get(PAGE)["Location"].startswith("/accounts/login/")
+
+
+def test_a_person_sets_and_clears_their_name(cast):
+    browser = reauthenticated(cast.member)
+
+    def name_after(typed):
+        browser.post("/accounts/email/", {"display_name": typed})
+        return cast.member.api.data("session/get")["user"]["display_name"]
+
+    assert [name_after(typed) for typed in ("Mem", "x" * 101, "")] == ["Mem", "Mem", "member"]
+    assert account_changes() == ["name changed", "name changed"]

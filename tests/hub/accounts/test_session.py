@@ -1,7 +1,8 @@
 import pytest
+from django.core.management import call_command
 
-from hub.accounts.models import User
 from tests.support.cast import PASSWORD, Api
+from tests.support.sign_in import account_changes, who_is
 
 
 @pytest.mark.parametrize(
@@ -30,12 +31,18 @@ def test_deleting_the_session_revokes_the_bearer(cast):
     assert cast.member.api.error("session/get", 401)["code"] == "unauthorized"
 
 
-def test_a_deactivated_person_is_shut_out(cast):
-    api = cast.member.api
-    User.objects.filter(username="member").update(is_active=False)
+def test_a_deactivated_person_is_shut_out_until_that_is_undone(cast):
+    api, browser = cast.member.api, cast.member.browser
+    call_command("deactivate", "member")
 
     api.error("session/get", 401)
     Api().error("session/create", 401, username="member", password=PASSWORD)
+    assert who_is(browser) is None
+
+    call_command("deactivate", "member", "--undo")
+
+    api.data("session/get")
+    assert len(account_changes()) == 2
 
 
 def test_the_sign_in_form_leads_back_to_the_page_that_was_asked_for(cast, client):

@@ -1,3 +1,5 @@
+import pytest
+
 from hub.accounts.models import User
 from tests.support.cast import PASSWORD
 from tests.support.sign_in import account_changes, who_is
@@ -35,3 +37,16 @@ def test_sign_ups_are_limited(cast, client, settings):
     settings.ACCOUNT_RATE_LIMITS = {"signup": "2/m/ip"}
 
     assert [client.post("/accounts/signup/").status_code for _ in range(3)] == [200, 200, 429]
+
+
+@pytest.mark.parametrize(
+    ("action", "address"), [("signup", "/accounts/signup/"), ("login", "/v1/session/create")]
+)
+def test_a_limit_for_each_minute_asks_to_wait_a_minute(cast, client, settings, action, address):
+    settings.OPEN_SIGNUP = True
+    settings.ACCOUNT_RATE_LIMITS = {action: "1/m/ip"}
+
+    _, refused = (client.post(address, FORM, "application/json") for _ in range(2))
+
+    assert (refused.status_code, refused["Retry-After"]) == (429, "60")
+    assert "Wait a minute" in refused.text

@@ -64,6 +64,14 @@ def test_a_verified_address_joins_its_domains_org_as_a_member(provider, client):
     assert who_is(sign_on().client) == who_is(client) == "wner"
 
 
+def test_a_new_account_takes_the_providers_name_for_its_holder(cast, provider):
+    provider.seat("nia@acme.test", name="Nia Okafor" + "." * 200)
+
+    sign_on()
+
+    assert User.objects.get(username="nia").name == "Nia Okafor".ljust(100, ".")
+
+
 def test_a_username_that_is_taken_gets_a_number(provider):
     provider.seat("owner@acme.test")
 
