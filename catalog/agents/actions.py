@@ -5,9 +5,10 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from enum import StrEnum, auto
 from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from catalog.agents import queries
@@ -25,6 +26,7 @@ from hub.access.actors import Access
 from hub.audit import actions as audit
 from hub.audit.models import Deed
 from hub.common.errors import ConflictError, ForbiddenError, InvalidError
+from hub.common.prepared import prepared
 from hub.orgs.models import Org
 
 IN_USE = "agent/in_use"
@@ -184,10 +186,15 @@ def elect_latest(agent: Agent) -> None:
 
 def _mark_secrets(agent: Agent, latest: AgentVersion) -> None:
     """All versions share the values, so no page or run of an older one may take these as plain."""
-    plain = SettingValue.objects.filter(org=agent.org_id, agent=agent.key, is_secret=False)
-    if plain.exists():  # which spares most agents the reading of a manifest
+    if plain := _plain_values(agent.org_id, agent.key):
         keys = [setting.key for setting in latest.spec.settings if setting.secret]
-        plain.filter(key__in=keys).update(is_secret=True)
+        SettingValue.objects.filter(id__in=plain, key__in=keys).update(is_secret=True)
+
+
+@prepared
+def _plain_values(org_id: UUID | None, key: str) -> QuerySet[SettingValue, UUID]:
+    plain = SettingValue.objects.filter(org=org_id, agent=key, is_secret=False)
+    return plain.values_list("id", flat=True)
 
 
 def _version_after(latest: AgentVersion | None, checked: CheckedManifest) -> str:

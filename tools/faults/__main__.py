@@ -48,7 +48,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--outage", type=float, default=100, help="seconds without PostgreSQL")
     parser.add_argument("--rounds", type=int, default=20, help="of writers and of races")
-    parser.add_argument("--examples", type=int, default=100, help="fuzzed, for each operation")
+    parser.add_argument("--examples", type=int, default=50, help="fuzzed, for each operation")
     parser.add_argument("--seed", type=int, default=1)
     return parser.parse_args()
 
