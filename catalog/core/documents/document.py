@@ -144,7 +144,7 @@ class Node:
     @property
     def lenient(self) -> "Node":
         """This place, where from here down a fault is only a warning."""
-        return replace(self, severity="warning")
+        return self if self.severity == "warning" else replace(self, severity="warning")
 
     @property
     def is_muted(self) -> bool:
