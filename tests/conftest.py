@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from django.core.cache import cache
 from django.db import connection
@@ -8,6 +10,9 @@ pytest.register_assert_rewrite("tests.support")
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+# A shell's background job ignores Ctrl-C, and so would the programs that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
