@@ -20,6 +20,7 @@ REQUIREMENTS = (
     "anyio>=4.10",
     "beautifulsoup4>=4.13",
     "certifi>=2024.2",
+    "genai-prices>=0.0.40",
     "h11>=0.16",
     "httpx>=0.28",
     "httpx2>=2.10",
