@@ -7,7 +7,7 @@ DOCUMENTS := .venv/programs/atlassian
 PYTEST := pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 SELECTION := $(if $(ALL)$(CI)$(ARGS),$(ARGS),-m "not slow")
 
-# The tests start hundreds of Pythons, and each would compile the project anew.
+# Or each Python that these start would compile the project anew.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run demo bench faults test test-postgres lint install programs lock

@@ -4,9 +4,14 @@ import atexit
 import gc
 import os
 import shutil
+import sys
 import tempfile
 
 gc.set_threshold(20_000)  # as manage.py does
+
+# The tests start hundreds of Pythons, and each would compile the project anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
 
 for name in [name for name in os.environ if name.startswith(("HUB_", "CLIQ_"))]:
     del os.environ[name]
