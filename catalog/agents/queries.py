@@ -105,7 +105,7 @@ def get_version(org: Org, name: str, version: str | None = None) -> AgentVersion
 
 def require_operations(version: AgentVersion) -> AgentVersion:
     """Only an agent that can be in a phase has operations to document or try."""
-    if product := version.spec.runs_on:
+    if product := version.spec.product:
         raise NotFoundError(f"`{version}` runs on {product}, so it has no phase to describe.")
     return version
 

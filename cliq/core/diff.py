@@ -28,7 +28,7 @@ def compare(old: AgentSpec, new: AgentSpec) -> list[Change]:
     """A change is breaking if a team, setup or machine that suited `old` may not suit `new`."""
     return [
         *_value("agent_type", old.agent_type, new.agent_type, breaking=True),
-        *_value("format", old.runs_on or "Cliq", new.runs_on or "Cliq", breaking=True),
+        *_value("format", old.product or "Cliq", new.product or "Cliq", breaking=True),
         *_value("description", old.description, new.description),
         *_value("entry", old.entry, new.entry),
         *_test(old.has_test, new.has_test),

@@ -149,7 +149,7 @@ class AgentSpec:
     env: tuple[str, ...] = ()
     parts: tuple[Part, ...] = ()
     has_test: bool = False  # it can try its settings with one harmless call
-    runs_on: str = ""  # the product that runs it, if that is not Cliq
+    product: str = ""  # the product that runs it, if that is not Cliq
 
     @property
     def key(self) -> str:

@@ -63,8 +63,8 @@ def choose(latest: AgentVersion, realm: Realm, user_id: UUID | None, server: str
 
 def _require_test(latest: AgentVersion, server: str) -> None:
     spec = latest.spec
-    if spec.runs_on:
-        raise UntestableError(f"`{spec.name}` runs on {spec.runs_on}, so no daemon can test it.")
+    if spec.product:
+        raise UntestableError(f"`{spec.name}` runs on {spec.product}, so no daemon can test it.")
     if not (server or spec.has_test):
         how = ' To add one, write `on_test` and put `"test": true` in its manifest.'
         message = f"`{spec.name}` has no connection test."

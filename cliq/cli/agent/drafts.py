@@ -46,7 +46,7 @@ class Draft:
         if spec is None:
             return f"The {product} {self.checked.kind}"
         label = f"{spec.name or 'The agent'} {spec.version}".strip()
-        return f"{label} ({product})" if spec.runs_on else label
+        return f"{label} ({product})" if spec.product else label
 
     @property
     def body(self) -> dict[str, Any]:

@@ -44,7 +44,7 @@ def _read(root: Node) -> AgentSpec:
         agent_type=FOREIGN_TYPE,
         entry=entry.filled_text() or "",
         parts=(Part("runtime", runtime or "", {}),),
-        runs_on=FORMAT.label,
+        product=FORMAT.label,
     )
 
 

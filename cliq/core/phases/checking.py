@@ -44,7 +44,7 @@ class PhaseChecker:
         self._by_action: dict[tuple[str | None, str | None], Record] = {}
 
     def check(self, phase: Node, phase_type: str | None, *, has_role_file: bool = False) -> None:
-        if self.agent.runs_on or (phase_type and phase_type not in phase_types_for(self.agent)):
+        if self.agent.product or (phase_type and phase_type not in phase_types_for(self.agent)):
             self._refuse_agent(phase, phase_type)
             shape_without_agent(phase_type, has_controls=False).check(phase)
             return
@@ -100,9 +100,9 @@ class PhaseChecker:
 
     def _refuse_agent(self, phase: Node, phase_type: str | None) -> None:
         agent, allowed = self.agent, phase_types_for(self.agent)
-        if agent.runs_on:
-            message = f"{quote(agent.name)} is a {agent.runs_on} agent, which Cliq cannot run."
-            hint = f"Name a Cliq agent, or start {agent.runs_on} from a phase's `commands`."
+        if agent.product:
+            message = f"{quote(agent.name)} is a {agent.product} agent, which Cliq cannot run."
+            hint = f"Name a Cliq agent, or start {agent.product} from a phase's `commands`."
             phase["agent"].report("agent_not_runnable", message, hint)
             return
         what = f"{quote(agent.name)}, an agent of type `{agent.agent_type}`,"

@@ -111,7 +111,7 @@ def holds_notices(value: Any, agent: AgentSpec | None) -> bool:
 
 def sends_notices(agent: AgentSpec) -> bool:
     is_built_in_sender = agent.entry == "builtin" and NOTIFY in agent.inputs
-    return not agent.runs_on and (agent.agent_type == "notify" or is_built_in_sender)
+    return not agent.product and (agent.agent_type == "notify" or is_built_in_sender)
 
 
 def notice_shape(agent: AgentSpec) -> Record:

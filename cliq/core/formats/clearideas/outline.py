@@ -106,7 +106,7 @@ class Outline:
     def steps(self) -> list[Step]:
         return _steps(self.manifest, "")
 
-    def spec(self, runs_on: str) -> AgentSpec:
+    def spec(self, product: str) -> AgentSpec:
         manifest = self.manifest
         variables = map(_input, manifest.get("variables", ()))
         return AgentSpec(
@@ -116,7 +116,7 @@ class Outline:
             agent_type=FOREIGN_TYPE,
             inputs={variable.name: variable for variable in variables},
             parts=tuple(self._parts()),
-            runs_on=runs_on,
+            product=product,
         )
 
     def _parts(self) -> Iterator[Part]:

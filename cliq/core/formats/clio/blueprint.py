@@ -61,7 +61,7 @@ class Blueprint:
         pages = [self.page, *(e.page for e in self.experts), *(d.page for d in self.descriptors)]
         return [*(page.document for page in pages), *(skill.document for skill in self.skills)]
 
-    def spec(self, runs_on: str) -> AgentSpec:
+    def spec(self, product: str) -> AgentSpec:
         return AgentSpec(
             name=self.id,
             version=self.version,
@@ -70,7 +70,7 @@ class Blueprint:
             entry=self.root_expert,
             settings=tools.settings_of(self.servers),
             parts=tuple(self._parts()),
-            runs_on=runs_on,
+            product=product,
         )
 
     def _parts(self) -> Iterator[Part]:
