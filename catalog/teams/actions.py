@@ -23,22 +23,29 @@ from hub.common.errors import ConflictError, ForbiddenError, NotFoundError
 from hub.orgs.models import Org
 
 
-def publish_team(access: Access, release: Release, *, changelog: str = "") -> TeamVersion:
+def publish_team(
+    access: Access, release: Release, *, changelog: str = ""
+) -> tuple[TeamVersion, bool]:
+    """The version that holds these files, and whether it was made now."""
     access.require(Permission.PUBLISH_TEAMS)
+    if release.twin:
+        return release.twin, False
     if errors_in(release.problems):
         raise invalid("invalid_team", release.problems)
     with transaction.atomic():
         teams = Team.objects.select_for_update()
         team, _ = teams.get_or_create(org=access.org, name=release.source.ref.name)
-        # Numbered again under the lock, so that two bumps at once get two numbers.
-        source = Release.of(access.org, release.source, release.bump).source
-        require_unused(access.org, source)
+        # Again under the lock: two bumps at once get two numbers, or one if their files are equal.
+        now = Release.of(access.org, release.source, release.bump, is_numbered=release.is_numbered)
+        if now.twin:
+            return now.twin, False
+        require_unused(access.org, now.source)
         version = TeamVersion(team=team, changelog=changelog, published_by=access.actor.label)
         version.credit(access.actor)
-        store_version(version, source, release.checked)
+        store_version(version, now.source, release.checked)
         note_stored(access, version)
         audit.record(access, AuditAction.TEAM_PUBLISH, version)
-    return version
+    return version, True
 
 
 def require_unused(org: Org, source: Source) -> None:

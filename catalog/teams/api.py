@@ -36,7 +36,8 @@ from hub.orgs.models import Org
 def publish(call: Call, body: bodies.TeamSubmission) -> dict[str, Any]:
     """Publish a version of a team
 
-    A version never changes, so a number that has been used is refused with 409.
+    If the files are those of the latest version, nothing is made, and the reply names that version
+    with `unchanged`. Otherwise a number that has been used is refused with 409.
     """
     try:
         draft = _draft(body)
@@ -49,7 +50,7 @@ def publish(call: Call, body: bodies.TeamSubmission) -> dict[str, Any]:
     access = call.actor.authorize(permission, org_id=org_id, slug=None if org_id else slug)
     release = _release(body, access.org, draft)
     impact = {"breaks": release.breaks}
-    version = actions.publish_team(access, release, changelog=body.changelog)
+    version, is_new = actions.publish_team(access, release, changelog=body.changelog)
     return {
         "id": version.team.id,
         "name": version.team.name,
@@ -57,6 +58,7 @@ def publish(call: Call, body: bodies.TeamSubmission) -> dict[str, Any]:
         "status": "published",
         "version": version.version,
         "version_id": version.id,
+        "unchanged": not is_new,
         "problems": release.problems,
         "impact": impact,
     }
@@ -203,7 +205,7 @@ def _decoded(text: str) -> bytes:
 
 
 def _release(body: bodies.TeamSubmission, org: Org, draft: Source) -> Release:
-    return Release.of(org, draft, "" if body.version else body.bump)
+    return Release.of(org, draft, "" if body.version else body.bump, is_numbered=bool(body.version))
 
 
 def _authorize(call: Call, body: OrgBody, permission: Permission, scope: str) -> Access:

@@ -46,10 +46,20 @@ class Release:
     org: Org
     source: Source
     bump: str = ""  # the part of the highest number so far to raise, in place of team.yml's
+    is_numbered: bool = False  # the caller named the version, so no other number will do
+    twin: TeamVersion | None = None  # the latest version, if it has these very files
 
     @classmethod
-    def of(cls, org: Org, draft: Source, bump: str = "") -> Self:
+    def of(cls, org: Org, draft: Source, bump: str = "", *, is_numbered: bool = False) -> Self:
         ref = TeamRef(draft.ref.scope or org.slug, draft.ref.name, draft.ref.version)
+        latest = _latest_of(org, ref)
+        if (
+            latest
+            and (latest.version == ref.version or not is_numbered)
+            and latest.source.bundle.is_same_as(draft.bundle)
+        ):
+            source = Source(latest.ref, draft.bundle, latest.rules_version)
+            return cls(org, source, bump, is_numbered, latest)
         if bump:
             used = TeamVersion.objects.filter(team__org=org, team__name=ref.name).order_by("-rank")
             highest = used.values_list("version", flat=True).first()
@@ -57,7 +67,7 @@ class Release:
             ref = TeamRef(ref.scope, ref.name, number or FIRST_VERSION)
             if highest and not is_team_version(number or ""):
                 raise InvalidError("The next version would be too long.", field="bump")
-        return cls(org, draft.called(ref), bump)
+        return cls(org, draft.called(ref), bump, is_numbered)
 
     @cached_property
     def checked(self) -> CheckedTeam:
@@ -65,7 +75,9 @@ class Release:
 
     @cached_property
     def breaks(self) -> list[Break]:
-        return broken_by_team(self.org, self.source) if self.checked.valid else []
+        if self.twin or not self.checked.valid:
+            return []
+        return broken_by_team(self.org, self.source)
 
     @cached_property
     def previous(self) -> TeamVersion | None:
@@ -111,3 +123,9 @@ class Release:
             message = f"This version lacks {listing(dropped, 'and')}, which `{self.previous}` has."
             hint = "To keep a file, publish it beside team.yml."
             yield Problem("warning", "file_dropped", message, hint=hint)
+
+
+def _latest_of(org: Org, ref: TeamRef) -> TeamVersion | None:
+    if ref.scope != org.slug or not TEAM_NAME.fullmatch(ref.name):
+        return None
+    return versions_of(org).filter(team__org=org, team__name=ref.name).order_by("-rank").first()

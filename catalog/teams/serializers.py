@@ -16,6 +16,7 @@ class PublishedTeam(Reply):
     status = serializers.ChoiceField(["published"])
     version = serializers.CharField()
     version_id = serializers.UUIDField()
+    unchanged = serializers.BooleanField(help_text="The latest version has these files already.")
     problems = Problem(many=True)
     impact = Impact()
 

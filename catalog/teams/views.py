@@ -48,11 +48,13 @@ def publish(request: OrgRequest) -> HttpResponse:
         form = PublishForm({**PublishForm.fields_of(base.bundle), "name": name, "bump": "patch"})
     verdict = _verdict(request, form)
     release = verdict.get("release")
-    if request.method == "POST" and release and form.is_valid() and verdict["is_sound"]:
+    is_welcome = release and form.is_valid() and (verdict["is_sound"] or release.twin)
+    if request.method == "POST" and release and is_welcome:
         with refusals_on(form, version="bump"):
             changelog = form.cleaned_data["changelog"]
-            version = actions.publish_team(request.access, release, changelog=changelog)
-            messages.success(request, f"Published {version}.")
+            version, is_new = actions.publish_team(request.access, release, changelog=changelog)
+            same = f"{version} has these files already, so nothing was published."
+            messages.success(request, f"Published {version}." if is_new else same)
             return redirect(team_url(org, version))
     return render(request, "teams/publish.html", verdict)
 
@@ -126,7 +128,8 @@ def _verdict(request: OrgRequest, form: PublishForm) -> dict[str, Any]:
                 "findings": findings(release.problems, release.checked.texts),
                 "drawing": drawing_of(release.checked) if is_sound else None,
             }
-            actions.require_unused(request.access.org, release.source)
+            if not release.twin:
+                actions.require_unused(request.access.org, release.source)
     return context
 
 

@@ -77,6 +77,8 @@ def test_a_team_goes_to_the_hub_and_comes_back(operator, cast):
     text = team_text("mine", "1.0.0", phases[0], phases[1] + ", args: {x: '{{inputs.y}}'}")
     operator.write("team.yml", text.replace("\n", "\r\n"))
     assert "Published @acme/mine@1.0.0" in operator.run("team", "publish", "-m", "First").stdout
+    assert "1.0.0 has these files" in operator.run("team", "publish", "--bump", "patch").stdout
+    operator.write("README.md", "New")
     assert "--bump" in operator.run("team", "publish", exits=1).stderr
     assert operator.run("team", "list", "mine").stdout.split()[3:] == ["@acme/mine", "1.0.0"]
     info = operator.run("team", "info", "mine").stdout

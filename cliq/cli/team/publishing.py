@@ -89,12 +89,16 @@ def publish(path: Path, org_slug: str | None, *, as_json: bool, **options: str |
             refusal.hint = "Change `version` in team.yml, or add `--bump patch`."
         raise
     ref = TeamRef(done["scope"], done["name"], done["version"])
+    done.setdefault("unchanged", False)  # a Hub of the first release does not say
     if as_json:
         output.show_json({**done, "url": remote.page(ref)})
         return
     team.show(map(Problem.from_dict, done["problems"]))
     show_breaks(remote, done["impact"], "breaks")
-    output.say("Published ", (str(ref), "bold"), ".")
+    if done["unchanged"]:
+        output.say((str(ref), "bold"), " has these files already, so nothing was published.")
+    else:
+        output.say("Published ", (str(ref), "bold"), ".")
     output.say(remote.page(ref))
 
 

@@ -62,6 +62,12 @@ class Bundle:
         matches = filter(None, map(_ROLE_FILE.fullmatch, self.files))
         return {match[1]: normalise(self.files[match[0]]) for match in matches}
 
+    def is_same_as(self, other: "Bundle") -> bool:
+        """Line ends and a byte-order mark make no difference, as a checkout may change them."""
+        return self.files.keys() == other.files.keys() and all(
+            normalise(text) == normalise(other.files[path]) for path, text in self.files.items()
+        )
+
     @classmethod
     def from_files(cls, files: Mapping[str, str | bytes]) -> Self:
         """All of the files may be in one top folder. What a desktop adds is dropped."""

@@ -9,7 +9,11 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from catalog.teams.actions import publish_team
 from catalog.teams.lookups import lookup_for
+from catalog.teams.models import TeamVersion
+from catalog.teams.releases import Release
+from hub.access.actors import Actor
 from hub.orgs.models import Membership
 from tests.support.manifests import cases, manifest, register, sample
 from tests.support.teams import SAMPLES, publish, source, team_text
@@ -131,7 +135,48 @@ def test_versions_are_immutable_and_a_withdrawn_number_stays_used(cast):
     api.error("teams/download", 404, name="chain", version="1.10.0")
     history = api.data("teams/get_versions", name="chain")
     assert [each["version"] for each in history["versions"]] == ["1.9.0", "2.0.0-rc.1"]
-    assert publish(cast.operator, TEAM, bump="patch")["version"] == "1.10.1"
+    assert publish(cast.operator, TEAM + "# new", bump="patch")["version"] == "1.10.1"
+
+
+def test_the_files_of_the_latest_version_make_nothing(cast):
+    edited, readme = TEAM + "# edited\n", {"README.md": "One\nTwo\n"}
+    publish(cast.operator, TEAM)
+    made = publish(cast.operator, edited, readme, bump="patch")
+    assert (made["version"], made["unchanged"]) == ("1.0.1", False)
+    windows = {
+        path: "\ufeff" + text.replace("\n", "\r\n")
+        for path, text in {"team.yml": edited, **readme}.items()
+    }
+
+    with CaptureQueriesContext(connection) as queries:
+        for options in ({}, {"bump": "patch"}, {"bump": "major"}, {"version": "1.0.1"}):
+            again = cast.owner.api.data("teams/publish", files=windows, changelog="x", **options)
+            assert again == {**made, "unchanged": True}
+
+    writes = [each["sql"] for each in queries if each["sql"].startswith(("INSERT", "UPDATE"))]
+    assert [sql for sql in writes if "token" not in sql] == []
+    cast.member.api.error("teams/publish", 403, files=windows)
+    for other in ({"team.yml": edited}, {**windows, "README.md": "One"}, {"team.yml": TEAM}):
+        cast.operator.api.error("teams/publish", 409, files=other)
+    assert publish(cast.operator, edited, readme, version="2.0.0")["unchanged"] is False
+
+
+def test_a_version_of_the_first_release_keeps_its_rules_when_its_files_come_again(cast):
+    publish(cast.operator, TEAM)
+    TeamVersion.objects.filter(team__org=cast.org).update(rules_version=1)
+
+    assert publish(cast.operator, TEAM, bump="patch")["unchanged"]
+    assert cast.member.api.data("teams/download", name="chain")["rules_version"] == 1
+
+
+def test_two_bumps_of_the_same_files_at_once_make_one_version(cast):
+    publish(cast.operator, TEAM)
+    late = Release.of(cast.org, source(TEAM + "# new"), "patch")
+    publish(cast.operator, TEAM + "# new", bump="patch")
+
+    version, is_new = publish_team(Actor(cast.operator.user).accesses[0], late)
+
+    assert (version.version, is_new) == ("1.0.1", False)
 
 
 def test_a_team_without_versions_is_not_listed_and_deleting_it_frees_its_numbers(cast):
@@ -225,7 +270,7 @@ def test_a_misspelt_agent_or_team_gets_the_nearest_in_the_org(cast):
 )
 def test_a_removal_takes_no_other_version_than_the_one_it_names(cast, verb, body):
     publish(cast.operator, TEAM)
-    publish(cast.operator, TEAM, bump="major")
+    publish(cast.operator, TEAM, version="2.0.0")
 
     cast.operator.api.error(f"teams/{verb}", 422, **body)
 
@@ -234,6 +279,6 @@ def test_a_removal_takes_no_other_version_than_the_one_it_names(cast, verb, body
 
 def test_a_pin_in_the_name_does_not_change_which_version_is_the_latest(cast):
     publish(cast.operator, TEAM)
-    publish(cast.operator, TEAM, bump="major")
+    publish(cast.operator, TEAM, version="2.0.0")
 
     assert cast.member.api.data("teams/get_versions", name="chain@1.0.0")["version"] == "2.0.0"

@@ -81,7 +81,12 @@ def test_an_upload_that_is_no_bundle_says_why(cast):
 
 def test_the_form_keeps_the_text_and_refuses_a_used_version(cast):
     publish(cast.operator, team_text())
-    page = text(cast.operator.browser.post(f"{TEAMS}-/publish/", {"manifest": team_text()}))
+    same = {"manifest": team_text().replace("\n", "\r\n"), "bump": "patch"}
+    for step in ("check", "publish"):
+        page = text(cast.operator.browser.post(f"{TEAMS}-/{step}/", same, follow=True))
+        assert "has these files already" in page
+    assert len(cast.member.api.data("teams/get_versions", name="chain")["versions"]) == 1
+    page = text(cast.operator.browser.post(f"{TEAMS}-/publish/", {"manifest": team_text() + "#"}))
     assert "is already published" in page
     assert "name: chain" in page
     for others in ('["x"]', '{"../x": ""}', "[" * 5000):
@@ -93,7 +98,7 @@ def test_a_new_version_starts_from_the_files_and_the_name_of_the_last(cast):
     publish(cast.operator, team_text(), {"README.md": "Keep me"}, name="renamed")
     form = cast.operator.browser.get(f"{TEAMS}-/publish/?from=@acme/renamed").context["form"]
     assert not AuditEvent.objects.filter(target="@acme/renamed@1.0.1").exists()
-    cast.operator.browser.post(f"{TEAMS}-/publish/", form.data)
+    cast.operator.browser.post(f"{TEAMS}-/publish/", {**form.data, "manifest": team_text() + "#"})
     team = cast.member.api.data("teams/get_by_id", name="renamed")
     assert (team["version"], team["readme"]) == ("1.0.1", "Keep me")
 
