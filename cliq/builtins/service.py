@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import count
 from time import sleep
 from typing import Any
 from urllib.parse import quote as percent_encoded
@@ -12,9 +11,10 @@ from urllib.parse import quote as percent_encoded
 import httpx
 
 from cliq.builtins.bearer import Bearer
+from cliq.builtins.calling import LONGEST_QUOTED, Backoff, advice_when_busy, cause_of, web_address
 from cliq.core.limits import MEGABYTE, require_size
 from cliq.core.release import VERSION
-from cliq.core.retrying import asked_wait, with_jitter
+from cliq.core.retrying import asked_wait
 from cliq.core.spec import CREDENTIALS_REFUSED
 from cliq.core.wording import listing, one_line, quote
 from cliq.network import http_client
@@ -27,7 +27,6 @@ _RETRIES = 4
 _FIRST_WAIT = 0.5  # seconds, doubling
 _LONGEST_WAIT = 120
 _SILENCE_SECONDS = 60
-_LONGEST_QUOTED = 2_000
 _NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError)
 _PASSING = (httpx.TimeoutException, httpx.NetworkError, httpx.RemoteProtocolError)
 _MAYBE_MADE = "The write may have been made."
@@ -50,31 +49,28 @@ class Caller:
 
     def persist(self, send: Callable[[], httpx.Response], *, is_repeatable: bool) -> httpx.Response:
         """The last try's reply, whatever its status. If that had none, its error is raised."""
-        for retries in count():
-            may_retry, wait = retries < _RETRIES, with_jitter(_FIRST_WAIT * 2**retries)
+        backoff = Backoff(
+            first_wait=_FIRST_WAIT, longest_wait=_LONGEST_WAIT, warn=self.warn, sleep=sleep
+        )
+        while True:
             try:
                 response = send()
             except _NEVER_SENT:
-                if retries:  # a wrong address is far likelier than a fault, and should be told soon
+                # A wrong address is far likelier than a fault, and should be told soon.
+                if not backoff.wait(f"{self.name} could not be reached.", most_retries=1):
                     raise
-                cause = "could not be reached"
             except _PASSING:
-                if not (may_retry and is_repeatable):
+                cause = f"{self.name} did not answer."
+                if not (is_repeatable and backoff.wait(cause, most_retries=_RETRIES)):
                     raise
-                cause = "did not answer"
             else:
-                if response.is_success:
-                    return response
                 is_down = is_repeatable and response.is_server_error
-                if (asked := self.wait_asked_by(response)) is not None:
-                    wait = asked
-                may_retry &= wait <= _LONGEST_WAIT
-                if not (may_retry and (is_down or self.is_rate_limit(response))):
+                if response.is_success or not (is_down or self.is_rate_limit(response)):
                     return response
-                cause = f"answered HTTP {response.status_code}"
-            self.warn(f"{self.name} {cause}. Trying again in {wait:.1f} s.")
-            sleep(wait)
-        raise AssertionError
+                cause = f"{self.name} answered HTTP {response.status_code}."
+                asked = self.wait_asked_by(response)
+                if not backoff.wait(cause, most_retries=_RETRIES, asked=asked):
+                    return response
 
     def is_rate_limit(self, response: httpx.Response) -> bool:
         return response.status_code == 429
@@ -165,7 +161,7 @@ class Service(Caller):
     def said_in(self, response: httpx.Response) -> str:
         """Whole or not at all: cut short, it could end in half a secret."""
         is_page = "html" in response.headers.get("Content-Type", "")
-        return "" if is_page or len(response.content) > _LONGEST_QUOTED else one_line(response.text)
+        return "" if is_page or len(response.content) > LONGEST_QUOTED else one_line(response.text)
 
     def hidden(self, text: str) -> str:
         """Without the access tokens that it has fetched."""
@@ -177,14 +173,7 @@ class Service(Caller):
 
     @cached_property
     def _base(self) -> httpx.URL:
-        try:
-            url = httpx.URL(self.base_url.strip().rstrip("/") + "/")
-            if url.scheme in ("http", "https") and url.host:
-                return url
-        except httpx.InvalidURL:
-            pass
-        message = f"The setting `{self.address_setting}` must be an http or https address."
-        raise AgentError("bad_setting", message)
+        return web_address(self.base_url.strip().rstrip("/") + "/", self.address_setting)
 
     def _is_own(self, url: httpx.URL) -> bool:
         return (url.scheme, url.netloc) == (self._base.scheme, self._base.netloc)
@@ -243,7 +232,7 @@ class Service(Caller):
         return self._client.build_request("GET", moved.url) if moved.method == "GET" else None
 
     def _unreachable(self, error: httpx.RequestError, *, is_unsure: bool) -> AgentError:
-        cause = str(error).rstrip(".") or type(error).__name__
+        cause = cause_of(error)
         advice = _MAYBE_MADE if is_unsure else _check([self.address_setting])
         message = f"{self.name} did not answer at {self._base.netloc.decode()}: {cause}. {advice}"
         return AgentError("request_failed", message)
@@ -257,8 +246,7 @@ class Service(Caller):
             advice = f"It redirected to {elsewhere}, which gets no credentials."
             advice += f" {_check([self.address_setting])}"
         elif self.is_rate_limit(response):
-            code, wait = "rate_limited", self.wait_asked_by(response)
-            advice = f"It asks for a wait of {wait:,.0f} s." if wait else "Try again later."
+            code, advice = "rate_limited", advice_when_busy(self.wait_asked_by(response))
         elif self.refuses_credentials(response):
             code, advice = CREDENTIALS_REFUSED, _check(self.credentials)
         elif status == 403:

@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from itertools import count
 from time import sleep
 from typing import Any
 
@@ -14,10 +13,10 @@ import lm15
 from lm15.result import StreamAccumulator
 from lm15.sse import parse_sse
 
+from cliq.builtins.calling import Backoff, cause_of, web_address
 from cliq.builtins.model_api.dialects import Dialect
 from cliq.builtins.model_api.refusals import CHECK_ADDRESS, RefusalError
 from cliq.core.release import VERSION
-from cliq.core.retrying import with_jitter
 from cliq.core.spec import CREDENTIALS_REFUSED
 from cliq.core.wording import one_line, quote
 from cliq.network import http_client
@@ -70,27 +69,27 @@ class Endpoint:
 
     def ask(self, request: lm15.Request) -> Reply:
         """It waits out a busy service, and does without an option that the model rejects."""
-        for retries in count():
+        backoff = Backoff(
+            first_wait=_FIRST_WAIT, longest_wait=_LONGEST_WAIT, warn=self._ctx.log.warn, sleep=sleep
+        )
+        while True:
             config = replace(request.config, **self._left_out)
-            wait = with_jitter(_FIRST_WAIT * 2**retries)
             try:
                 return self._stream(replace(request, config=config))
             except httpx.RequestError as error:
-                if retries or self._ctx.is_test or isinstance(error, httpx.ReadTimeout):
+                is_final = self._ctx.is_test or isinstance(error, httpx.ReadTimeout)
+                if is_final or not backoff.wait(f"{self.name} did not answer.", most_retries=1):
                     raise self._unreachable(error) from None
-                cause = f"{self.name} did not answer."
             except RefusalError as refusal:
                 cause = refusal.told(self.name)
                 if option := _rejected_option(refusal, config):
                     self._left_out[option] = None
                     self._ctx.log.warn(f"{cause} Going on without `{option}`.")
+                    backoff.retries += 1
                     continue
-                wait = wait if refusal.asked_wait is None else refusal.asked_wait
-                if retries >= self._retries_for(refusal) or wait > _LONGEST_WAIT:
+                most = self._retries_for(refusal)
+                if not backoff.wait(cause, most_retries=most, asked=refusal.asked_wait):
                     raise refusal.as_failure(self.name, request.model) from None
-            self._ctx.log.warn(f"{cause} Trying again in {wait:.1f} s.")
-            sleep(wait)
-        raise AssertionError
 
     def _retries_for(self, refusal: RefusalError) -> int:
         if self._ctx.is_test or not refusal.is_passing:
@@ -108,7 +107,7 @@ class Endpoint:
                         _show(delta.delta.text)
                 parts = assembly.response().message.parts
             except httpx.RequestError as error:
-                raise self._broken_off(f": {_cause(error)}") from None
+                raise self._broken_off(f": {cause_of(error)}") from None
             except json.JSONDecodeError:
                 raise self._broken_off(": it ends in a broken event") from None
             except (ValueError, TypeError, AttributeError, LookupError, lm15.LM15Error):
@@ -159,17 +158,12 @@ class Endpoint:
         return AgentError("reply_cut_off", message + advice)
 
     def _unreachable(self, error: httpx.RequestError) -> AgentError:
-        message = f"{self.name} did not answer: {_cause(error)}. {CHECK_ADDRESS}"
+        message = f"{self.name} did not answer: {cause_of(error)}. {CHECK_ADDRESS}"
         return AgentError("request_failed", message)
 
 
 def _versioned(address: str, versions: tuple[str, ...]) -> httpx.URL:
-    try:
-        url = httpx.URL(address.strip())
-    except httpx.InvalidURL:
-        url = httpx.URL()
-    if url.scheme not in ("http", "https") or not url.host:
-        raise AgentError("bad_setting", "The setting `base_url` must be an http or https address.")
+    url = web_address(address.strip(), "base_url")
     path = url.path.rstrip("/")
     is_whole = not versions or path.rpartition("/")[2] in versions
     return url if is_whole else url.copy_with(path=f"{path}/{versions[0]}")
@@ -198,7 +192,3 @@ def _show(text: str) -> None:
     sys.stdout.buffer.write(text.encode(errors="replace"))
     if "\n" in text:
         sys.stdout.buffer.flush()
-
-
-def _cause(error: httpx.RequestError) -> str:
-    return str(error).rstrip(".") or type(error).__name__

@@ -7,6 +7,7 @@ from typing import Any, Self
 import httpx
 from lm15.providers.base import BaseProviderLM
 
+from cliq.builtins.calling import LONGEST_QUOTED, advice_when_busy
 from cliq.core.retrying import asked_wait
 from cliq.core.spec import CREDENTIALS_REFUSED
 from cliq.core.wording import one_line, quote
@@ -14,7 +15,6 @@ from cliq.sdk import AgentError
 
 CHECK_ADDRESS = "Check the setting `base_url`."
 
-_LONGEST_QUOTED = 2_000
 _OVERLOADED = (None, 429, 502, 503, 529)
 
 
@@ -34,8 +34,7 @@ class RefusalError(Exception):
         elif status == 401:
             kind = "auth"
         said = one_line(str(error.get("message") or ""))
-        # Whole or not at all: cut short, it could end in half a secret.
-        said = said if len(said) <= _LONGEST_QUOTED else ""
+        said = said if len(said) <= LONGEST_QUOTED else ""
         return cls(kind, said, status, _wait_in(response.headers, error))
 
     @property
@@ -66,8 +65,7 @@ class RefusalError(Exception):
         elif self.kind == "billing":
             advice = "Check the credit of the account that `api_key` belongs to."
         elif self.is_busy:
-            code, wait = "rate_limited", self.asked_wait
-            advice = f"It asks for a wait of {wait:,.0f} s." if wait else "Try again later."
+            code, advice = "rate_limited", advice_when_busy(self.asked_wait)
         elif self.status and (self.status < 400 or self.status in (404, 405, 501)):
             advice = CHECK_ADDRESS
         elif self.is_about_the_request and "model" in self.said.lower():
