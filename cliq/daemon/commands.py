@@ -168,7 +168,7 @@ class Commands:
 
 
 def _pass_settings(run: Run, command: WorkCommand) -> None:
-    run.settings.limits = command.limits
+    run.settings.limits, run.settings.prices = command.limits, command.prices
     if command.agent_settings is not None:
         is_told = "secret_keys" in command.model_fields_set
         run.settings.receive(command.agent_settings, command.secret_keys if is_told else None)

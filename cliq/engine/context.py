@@ -150,7 +150,6 @@ class PhaseContext:
     def __init__(self, team: TeamContext, phase: Phase, state: PhaseState) -> None:
         self.run, self.team, self.phase, self.state = team.run, team, phase, state
         self.controls = team.planned.controls(phase)
-        self.usage = Usage()  # of this attempt
         self.evidence: dict[str, Any] = {}  # for the review that this attempt is about to open
         self.snapshots: dict[str, Snapshot] = {}  # of its team's phases, for this attempt's `args`
 
@@ -240,9 +239,11 @@ class PhaseContext:
                 reports.status(self.run.reporter, self.place, self.state)
 
     def add_usage(self, used: Usage) -> None:
-        """Report the attempt's total, since one that waited for inputs is invoked again."""
-        self.usage += used
-        reports.usage(self.run.reporter, self.place, self.usage)
+        """The report has the attempt's total, which the journal keeps through a restart."""
+        run, outer = self.run, self.ancestry[0].phase.name
+        attempt = (run.record.id, self.team.id, self.phase.name, self.state.attempt)
+        with run.reporter.atomic():
+            reports.usage(run.reporter, self.place, run.journal.add_usage(*attempt, outer, used))
 
     def require_people(self) -> None:
         """After a cancel there is nobody left to ask."""

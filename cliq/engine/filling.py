@@ -58,6 +58,7 @@ def invocation_of(context: PhaseContext) -> Invocation:
         checkpoint=state.checkpoint,
         remembered=state.remembered,
         limits=settings.limits,
+        prices=settings.prices,
         get_token=settings.get_token,
         hub_settings=settings.hub.get(phase.agent.key, {}),
         local_settings=settings.local[phase.agent.key],

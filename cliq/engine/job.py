@@ -78,8 +78,6 @@ class Job:
             return error.failure
         finally:
             self._clock.set_running(False)
-        if outcome.usage:
-            self.add_usage(outcome.usage)
         await keep_evidence(self._context, outcome)
         return outcome.result
 

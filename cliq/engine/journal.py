@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from cliq.core.errors import CliqError
 from cliq.engine.git import forget_worktrees
+from cliq.engine.invocation import Usage
 from cliq.engine.migrations import migrate
 from cliq.engine.outbox import Outbox
 from cliq.engine.state import PhaseState, RunRecord, now_ms
@@ -126,6 +127,26 @@ class Journal:
         query = "SELECT name, state FROM phases WHERE root_id = ? AND run_id = ?"
         rows = self._db.execute(query, (root_id, run_id))
         return {name: PhaseState.from_json(json.loads(state)) for name, state in rows}
+
+    def add_usage(
+        self, root_id: str, run_id: str, phase: str, attempt: int, outer_phase: str, used: Usage
+    ) -> Usage:
+        """Gives the attempt's total. `outer_phase` is the root's own that it counts with."""
+        key = (root_id, run_id, phase, attempt)
+        query = "SELECT usage FROM usage WHERE (root_id, run_id, phase, attempt) = (?, ?, ?, ?)"
+        if earlier := self._db.execute(query, key).fetchone():
+            used = Usage.from_json(earlier[0]) + used
+        values = (*key, outer_phase, used.to_json())
+        self._db.execute("INSERT OR REPLACE INTO usage VALUES (?, ?, ?, ?, ?, ?)", values)
+        return used
+
+    def usage(self, root_id: str) -> dict[str, Usage]:
+        """By the run's own phases, each with all its attempts and nested runs."""
+        totals: dict[str, Usage] = {}
+        query = "SELECT outer_phase, usage FROM usage WHERE root_id = ?"
+        for phase, used in self._db.execute(query, (root_id,)):
+            totals[phase] = totals.get(phase, Usage()) + Usage.from_json(used)
+        return totals
 
     def save_artifact(self, root_id: str, name: str, uri: str) -> None:
         self._db.execute("INSERT INTO artifacts VALUES (?, ?, ?)", (root_id, name, uri))

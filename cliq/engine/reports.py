@@ -13,7 +13,6 @@ from cliq.protocol.evidence import Evidence
 from cliq.protocol.reports import (
     MAX_MODELS,
     Completion,
-    ModelUsage,
     NewReview,
     PhaseUpdate,
     Record,
@@ -63,7 +62,6 @@ def artifact(reporter: Reporter, place: Place, published: Artifact, copy: Path) 
 
 
 def usage(reporter: Reporter, place: Place, used: Usage) -> None:
-    named = [ModelUsage(model=name, **counts) for name, counts in used.by_model.items() if name]
     totals = Telemetry(
         **reporter.header(place.run_id),
         kind="usage",
@@ -74,7 +72,7 @@ def usage(reporter: Reporter, place: Place, used: Usage) -> None:
         total_tokens_out=used.tokens_out,
         total_llm_calls=used.llm_calls,
         total_duration_ms=used.duration_ms,
-        models=named[:MAX_MODELS],
+        models=used.shares[:MAX_MODELS],
     )
     reporter.report(totals)
 

@@ -9,7 +9,7 @@ from cliq.core.spec import CREDENTIALS_REFUSED
 from cliq.core.teams import FIRST_RULES
 from cliq.engine import reports, schemas
 from cliq.engine.context import PhaseContext
-from cliq.engine.invocation import Failure, Output, PhaseError, Result, Tested, Usage
+from cliq.engine.invocation import Failure, Output, PhaseError, Result, Tested
 from cliq.engine.job import Job, JobPool
 from cliq.engine.state import Ending, now_ms
 from cliq.protocol.fields import MAX_ERROR_LENGTH
@@ -65,7 +65,7 @@ class Step(ABC):
         state.attempt += 1
         state.agent_version = None
         state.messages, state.unheard = [], {}
-        state.checkpoint, self.context.usage = None, Usage()
+        state.checkpoint = None
         state.is_testing = self.context.controls.condition is not None and not state.failures
         self._note(f"attempt {state.attempt}" if state.attempt > 1 else "started")
         self.move(PhaseStatus.RUNNING)

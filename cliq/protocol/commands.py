@@ -6,6 +6,7 @@ from uuid import UUID
 
 from pydantic import AfterValidator, Field
 
+from cliq.core.pricing import Price
 from cliq.protocol.fields import Json, Message
 
 TEST_SECONDS = 60  # that an agent has for a connection test
@@ -58,6 +59,7 @@ class WorkCommand(RunCommand):
     secret_keys: dict[str, list[str]] = {}  # which of each agent's settings are secrets
     secrets: dict[str, str] = Field(default={}, repr=False)  # for `{{secrets.NAME}}`
     limits: Limits | None = None
+    prices: dict[str, Price] = {}  # the org's own, by model
 
 
 class Cancel(WorkCommand):

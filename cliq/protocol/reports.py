@@ -1,12 +1,14 @@
 """What a daemon tells the Hub about a run."""
 
 import json
+from decimal import Decimal
 from typing import Annotated, Any, Literal
 from uuid import UUID
 
 from pydantic import Field, TypeAdapter, field_serializer, field_validator
 
 from cliq.core.limits import MAX_REVIEW_CHANNELS, MAX_REVIEWER_GROUPS
+from cliq.core.pricing import MAX_COST
 from cliq.protocol.evidence import Evidence
 from cliq.protocol.fields import (
     Count,
@@ -119,12 +121,19 @@ class LogChunk(Transaction):
 
 
 class ModelUsage(Message):
-    model: Name
+    model: Name = Field(description="Empty if the agent named none.")
     tokens_in: Count = Field(default=0, description="With those read from or written to a cache.")
     tokens_out: Count = Field(default=0, description="With those spent on reasoning.")
     tokens_cache_read: Count = 0
     tokens_cache_write: Count = 0
     llm_calls: Count = 0
+    known_cost_usd: Decimal = Field(
+        default=Decimal(0), ge=0, le=MAX_COST, description="Of the calls that have a price."
+    )
+    is_priced: bool = Field(default=False, description="Whether they all have one.")
+    is_self_priced: bool = Field(
+        default=False, description="The agent gave a cost, so that no price replaces it."
+    )
 
 
 USAGE_COUNTS = ("tokens_in", "tokens_out", "tokens_cache_read", "tokens_cache_write", "llm_calls")

@@ -92,10 +92,11 @@ class BaseContext:
         self._daemon.call("remember", {"key": key, "value": value})
         self.remembered[key] = value
 
-    def report_usage(self, usage: Mapping[str, int | str | None]) -> None:
+    def report_usage(self, usage: Mapping[str, float | str | None]) -> None:
         """Add `tokens_in`, `tokens_out` and `llm_calls` to the phase's totals for a `model`.
 
         `tokens_cache_read` and `tokens_cache_write` say how many of `tokens_in` were cached.
+        `cost_usd` is what they cost. Without it, the model's price decides.
         """
         self._daemon.call("usage", usage)
 

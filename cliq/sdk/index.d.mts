@@ -35,6 +35,8 @@ export interface Usage {
   tokens_cache_read?: number;
   tokens_cache_write?: number;
   llm_calls?: number;
+  /** What they cost, in US dollars. Without it, the model's price decides. */
+  cost_usd?: number | null;
 }
 
 /** A file of the workspace, or text with a name. */

@@ -1,7 +1,6 @@
 """The routes that read runs."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from rest_framework.fields import IntegerField
 
@@ -11,6 +10,7 @@ from hub.api.serializers import page_of
 from hub.common.errors import NotFoundError
 from hub.common.paging import Page, rows_that_fit
 from runs.callers import readable_runs
+from runs.costs.usage import RunUsage, usage_of
 from runs.dispatch.handout import why_waiting
 from runs.history import bodies, queries, serializers
 from runs.history.models import Attempt, Event, Run
@@ -82,9 +82,9 @@ def get_events(call: Call, body: bodies.EventFilter) -> Page[Event]:
 
 
 @endpoint(serializers.UsageReply())
-def get_usage(call: Call, body: bodies.RunRef) -> dict[str, Any]:
-    """Get a run's tokens, calls and time, by attempt and by model. A null is unknown"""
-    return queries.usage_of(_run(call, body))._asdict()
+def get_usage(call: Call, body: bodies.RunRef) -> RunUsage:
+    """Get the tokens and the cost of a run, by phase and by model"""
+    return usage_of(_run(call, body))
 
 
 def _run(call: Call, body: bodies.RunRef) -> Run:

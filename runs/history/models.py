@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable
 from datetime import timedelta
+from decimal import Decimal
 from functools import cached_property
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from cliq.core.branches import MAX_REF_LENGTH, branch_of
+from cliq.core.pricing import COST_PLACES
 from cliq.core.printed import searchable
 from cliq.core.teams import TEAM_FILE, Bundle, Plan, Source, Team
 from cliq.protocol.fields import MAX_NAME_LENGTH
@@ -264,7 +266,21 @@ class LogLine(Entry):
         return None if message.isascii() and message.isprintable() else searchable(message)
 
 
-class Usage(models.Model):
+class Cost(models.Model):
+    """In US dollars, at the prices that held when it was reported."""
+
+    known_cost_usd = models.DecimalField(max_digits=24, decimal_places=COST_PLACES, default=0)
+    is_priced = models.BooleanField(default=False)  # or a part of unknown cost comes on top
+
+    class Meta:
+        abstract = True
+
+    @property
+    def cost_usd(self) -> Decimal | None:
+        return self.known_cost_usd if self.is_priced else None
+
+
+class Usage(Cost):
     """The latest totals of one attempt or, without a phase, of the run. Null is unknown."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="usage", db_index=False)
@@ -286,7 +302,7 @@ class Usage(models.Model):
         return self.phase or "the run"
 
 
-class ModelUsage(models.Model):
+class ModelUsage(Cost):
     """One model's share of those totals. `tokens_in` includes both counts of cached tokens."""
 
     usage = models.ForeignKey(Usage, models.CASCADE, related_name="by_model", db_index=False)
@@ -312,7 +328,8 @@ class ModelUsage(models.Model):
         rows: dict[str, Self] = {}
         for share in shares:
             name = share.model[:MAX_NAME_LENGTH]
-            row = rows.setdefault(name, cls(model=name, **fields))
-            for count in USAGE_COUNTS:
+            row = rows.setdefault(name, cls(model=name, is_priced=True, **fields))
+            row.is_priced &= share.is_priced
+            for count in (*USAGE_COUNTS, "known_cost_usd"):
                 setattr(row, count, getattr(row, count) + getattr(share, count))
         return [rows[name] for name in sorted(rows)]

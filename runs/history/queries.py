@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection
 from datetime import datetime
-from typing import NamedTuple
 from uuid import UUID
 
 from django.db.models import Q, QuerySet
@@ -12,7 +11,7 @@ from django.db.models.functions import Coalesce
 from cliq.core.printed import searchable
 from hub.access.actors import Access
 from hub.common.errors import NotFoundError
-from runs.history.models import Attempt, LogLine, ModelUsage, Run, Usage
+from runs.history.models import Attempt, LogLine, Run
 from runs.history.privacy import not_hidden
 
 _ID_START = re.compile(r"[0-9a-f]{6}[0-9a-f-]{0,30}")
@@ -113,25 +112,3 @@ def matching(
     lines = lines.alias(text=Coalesce("search_text", "message"))
     lines = lines.filter(**{name: value for name, value in wanted.items() if value})
     return lines.defer("search_text")
-
-
-class RunUsage(NamedTuple):
-    run: Usage
-    phases: list[Usage]  # one for each attempt
-    models: list[ModelUsage]
-
-
-def usage_of(run: Run) -> RunUsage:
-    """The run's totals and each model's are as reported for the run, or else summed."""
-    rows = list(run.usage.order_by("id").prefetch_related("by_model"))
-    phases = [row for row in rows if row.phase]
-
-    def summed(total: str) -> int | None:
-        known = [count for row in phases if (count := getattr(row, total)) is not None]
-        return sum(known) if known else None
-
-    reported = next((row for row in rows if not row.phase), None)
-    totals = reported or Usage(**{total: summed(total) for total in Usage.TOTALS})
-    shares = (share for row in phases for share in row.by_model.all())
-    models = ModelUsage.summed((reported and reported.by_model.all()) or shares)
-    return RunUsage(totals, phases, models)

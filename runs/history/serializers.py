@@ -81,14 +81,20 @@ class EventReply(Reply):
     timestamp = EpochMillis(source="created_at")
 
 
-class Totals(Reply):
+class Cost(Reply):
+    cost_usd = serializers.FloatField(allow_null=True, help_text="Null if any part is unknown.")
+    known_cost_usd = serializers.FloatField(help_text="Of the part that has a price.")
+
+
+class Totals(Cost):
+    unpriced_models = serializers.ListField(child=serializers.CharField())
     total_tokens_in = serializers.IntegerField(allow_null=True)
     total_tokens_out = serializers.IntegerField(allow_null=True)
     total_duration_ms = serializers.IntegerField(allow_null=True)
     total_llm_calls = serializers.IntegerField(allow_null=True)
 
 
-class ModelTotals(Reply):
+class ModelTotals(Cost):
     model = serializers.CharField()
     tokens_in = serializers.IntegerField(help_text="With those read from or written to a cache.")
     tokens_out = serializers.IntegerField()
@@ -100,10 +106,12 @@ class ModelTotals(Reply):
 class PhaseTotals(Totals):
     phase = serializers.CharField()
     attempt = serializers.IntegerField()
-    models = ModelTotals(many=True, source="by_model")
+    models = ModelTotals(many=True)
 
 
 class UsageReply(Reply):
-    run = Totals()
+    cost_usd = serializers.FloatField(source="run.cost_usd", allow_null=True)
+    run = Totals(help_text="With every attempt, and every nested run once.")
+    own = Totals(help_text="Without the nested runs.")
     phases = PhaseTotals(many=True)
     models = ModelTotals(many=True)

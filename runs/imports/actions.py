@@ -143,6 +143,8 @@ def _usage(
         total_tokens_in=of.usage.tokens_in,
         total_tokens_out=of.usage.tokens_out,
         total_llm_calls=of.usage.calls,
+        known_cost_usd=of.usage.known_cost_usd,
+        is_priced=of.usage.is_priced,
         total_duration_ms=_milliseconds(of.started_at, of.completed_at),
     )
 

@@ -16,10 +16,11 @@ from hub.access.permissions import Permission
 from hub.web.pages import OrgRequest, is_htmx, org_page
 from runs.artifacts.models import IS_OUTPUT
 from runs.artifacts.queries import artifacts_of
+from runs.costs.usage import Totals, usage_of
 from runs.dispatch.actions import may_steer, why_not_resumable
 from runs.dispatch.handout import why_waiting
 from runs.history import queries
-from runs.history.models import Attempt, Run, Usage
+from runs.history.models import Attempt, Run
 from runs.pages.forms import AnswerForm, ResumeForm, VerdictForm
 from runs.pages.logs import tail_of
 from runs.pages.maps import maps_of
@@ -32,7 +33,7 @@ from runs.pages.timeline import latest_moments
 class Row:
     attempt: Attempt
     output: Output | None
-    usage: Usage | None
+    usage: Totals | None
 
 
 @org_page(Permission.READ)
@@ -54,8 +55,9 @@ def show_run(
 ) -> HttpResponse:
     """A form that was refused takes the place of the empty one."""
     access, attempts = request.access, list(queries.attempts_of(run))
-    outputs, (totals, usages, models) = outputs_of(run), queries.usage_of(run)
-    used = {(usage.phase, usage.attempt): usage for usage in usages}
+    outputs, usage = outputs_of(run), usage_of(run)
+    totals, models = usage.run, usage.models
+    used = {(each.phase, each.attempt): each for each in usage.phases}
     moments, has_more_events = latest_moments(run)
     refused = {name: form for name, form in (("resume", resume), ("answer", answer)) if form}
     context = {

@@ -26,10 +26,11 @@ from hub.audit.models import AuditAction
 from hub.common.bulk import insert_rows
 from hub.common.errors import InvalidError
 from runs.connections import outcomes
+from runs.costs.recording import store_usage
 from runs.daemons.models import Daemon
 from runs.dispatch.handout import hand_out_soon
 from runs.history import lifecycle
-from runs.history.models import Event, LogLine, ModelUsage, Run, Usage
+from runs.history.models import Event, LogLine, Run
 from runs.history.sizes import bounded
 from runs.reports.intake import Incoming, StaleLeaseError
 from runs.reports.redaction import redacted, redactor_for
@@ -119,12 +120,7 @@ def add_log(report: Incoming[LogChunk], run: Run) -> int:
 
 def set_usage(report: Incoming[Telemetry], run: Run) -> None:
     phase = report.body.phase if report.body.snapshot_type == "phase" else ""
-    totals = report.body.model_dump(include=set(Usage.TOTALS))
-    attempt = report.attempt_of(run, phase) if phase else 0
-    usage, is_new = run.usage.update_or_create(phase=phase, attempt=attempt, defaults=totals)
-    if not is_new:
-        usage.by_model.all().delete()
-    ModelUsage.objects.bulk_create(ModelUsage.summed(report.body.models, usage=usage))
+    store_usage(run, phase, report.attempt_of(run, phase) if phase else 0, report.body)
 
 
 def complete(report: Incoming[Completion], run: Run) -> None:

@@ -5,38 +5,42 @@ import json
 import os
 import re
 import tempfile
-from collections import Counter
+from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
 
 from cliq.core.errors import CliqError
 from cliq.core.limits import KILOBYTE, TooLargeError, require_size
 from cliq.core.paths import inside
+from cliq.core.pricing import Prices
 from cliq.core.redaction import Redactor, SecretInFileError
 from cliq.core.wording import listing, printable, quote
 from cliq.engine.invocation import artifacts
 from cliq.engine.invocation.loopback import Message, RefusedError
-from cliq.engine.invocation.messages import TERMINATORS, read, required_text, review_of
-from cliq.engine.invocation.outcomes import Result
+from cliq.engine.invocation.messages import TERMINATORS, read, required_text, review_of, usage_of
+from cliq.engine.invocation.outcomes import Result, Usage
 from cliq.engine.invocation.requests import Artifact, Host
 from cliq.protocol.commands import Limits
-from cliq.protocol.reports import USAGE_COUNTS
 
 _LEVELS = ("debug", "info", "warn", "error")
 _EVENT_TYPE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:-]{0,57}")
-_MAX_COUNT = 10**12
 _WITHHELD = "artifact://withheld/"
 _ENVELOPE_BYTES = 8 * KILOBYTE  # more than a report's other fields take
 
 
 class Conversation:
     def __init__(
-        self, host: Host, redactor: Redactor, workspace: Path, limits: Limits | None
+        self,
+        host: Host,
+        redactor: Redactor,
+        workspace: Path,
+        limits: Limits | None,
+        prices: Prices,
+        add_usage: Callable[[Usage], None],
     ) -> None:
         self._host, self._redactor, self._workspace = host, redactor, workspace
-        self._limits = limits
+        self._limits, self._prices, self._add_usage = limits, prices, add_usage
         self.ended: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
-        self.usage: dict[str, Counter[str]] = {}  # by model
 
     async def handle(self, verb: str, message: Message) -> Message:
         if self.ended.done():
@@ -105,11 +109,8 @@ class Conversation:
         self._host.event(f"agent.{name}", message.get("payload"))
 
     def _usage(self, message: Message) -> None:
-        counts = {name: read(message, name, int) or 0 for name in USAGE_COUNTS}
-        if not all(0 <= count <= _MAX_COUNT for count in counts.values()):
-            raise RefusedError(f"A count must be from 0 to {_MAX_COUNT:,}.")
-        model = printable(read(message, "model", str) or "").strip()
-        self.usage.setdefault(model, Counter()).update(counts)
+        if used := usage_of(message, self._prices):
+            self._add_usage(used)
 
     def _remember(self, message: Message) -> None:
         self._host.remember(required_text(message, "key"), message.get("value"))

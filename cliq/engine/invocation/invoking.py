@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import time
-from collections import Counter
 from collections.abc import Awaitable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -54,10 +53,9 @@ async def invoke(invocation: Invocation, host: Host) -> Outcome:
     attempt = _Attempt(invocation, host)
     try:
         result = await _or_failure(attempt.run())
-    except asyncio.CancelledError:
-        if used := attempt.usage:
-            host.add_usage(used)
-        raise
+    finally:
+        if attempt.usage:
+            attempt.add_usage(Usage())  # for the time since its last call
     return Outcome(result, attempt.usage, attempt.checks)
 
 
@@ -84,13 +82,15 @@ class _Attempt:
     def __init__(self, invocation: Invocation, host: Host) -> None:
         self.invocation, self.host = invocation, host
         self._began = time.monotonic()
-        self._by_model: dict[str, Counter[str]] = {}
+        self.usage = Usage()
         self.checks: list[CommandResult] = []
         self.redactor = Redactor(())
 
-    @property
-    def usage(self) -> Usage:
-        return Usage(self._by_model, round((time.monotonic() - self._began) * 1000))
+    def add_usage(self, used: Usage) -> None:
+        so_far = round((time.monotonic() - self._began) * 1000)
+        used = replace(used, duration_ms=so_far - self.usage.duration_ms)
+        self.usage += used
+        self.host.add_usage(used)
 
     async def run(self) -> Result:
         invocation = self.invocation
@@ -150,9 +150,15 @@ class _Attempt:
     async def _spawn(
         self, command: Program, payload: dict[str, Any], env: dict[str, str]
     ) -> Result:
-        workspace = self.invocation.workspace
-        conversation = Conversation(self.host, self.redactor, workspace, self.invocation.limits)
-        self._by_model = conversation.usage
+        invocation, workspace = self.invocation, self.invocation.workspace
+        conversation = Conversation(
+            self.host,
+            self.redactor,
+            workspace,
+            invocation.limits,
+            invocation.prices,
+            self.add_usage,
+        )
         stdout = Transcript(self.redactor, self.host.log)
         stderr = Transcript(self.redactor, self.host.log, keep=_ERROR_TAIL)
 

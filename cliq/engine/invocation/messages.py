@@ -5,7 +5,8 @@ from typing import Any, TypeVar, cast
 
 from pydantic import ValidationError
 
-from cliq.core.wording import kind_of, listing
+from cliq.core.pricing import MAX_COST, Prices, rounded
+from cliq.core.wording import kind_of, listing, printable
 from cliq.engine.invocation.loopback import Message, RefusedError
 from cliq.engine.invocation.outcomes import (
     Failure,
@@ -13,14 +14,16 @@ from cliq.engine.invocation.outcomes import (
     Output,
     Result,
     ReviewRequest,
+    Usage,
     Verdict,
 )
 from cliq.protocol.fields import first_fault
-from cliq.protocol.reports import ReviewerGroup, read_reviewers
+from cliq.protocol.reports import USAGE_COUNTS, ReviewerGroup, read_reviewers
 
 T = TypeVar("T")
 
 _ACTIONS = ("PASS", "ROUTE", "ESCALATE")
+_MAX_COUNT = 10**12
 _KINDS: dict[type, str] = {str: "text", int: "a whole number", float: "a number", list: "a list"}
 
 
@@ -35,6 +38,17 @@ def required_text(message: Message, key: str) -> str:
     if text := read(message, key, str):
         return text
     raise RefusedError(f"`{key}` is required.")
+
+
+def usage_of(message: Message, prices: Prices) -> Usage:
+    counts = {name: read(message, name, int) or 0 for name in USAGE_COUNTS}
+    if not all(0 <= count <= _MAX_COUNT for count in counts.values()):
+        raise RefusedError(f"A count must be from 0 to {_MAX_COUNT:,}.")
+    cost = read(message, "cost_usd", float)
+    if cost is not None and not 0 <= cost <= int(MAX_COST):
+        raise RefusedError(f"`cost_usd` must be from 0 to {MAX_COST:,}.")
+    model = printable(read(message, "model", str) or "").strip()
+    return Usage.of_call(model, counts, None if cost is None else rounded(cost), prices)
 
 
 def review_of(message: Message) -> ReviewRequest:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from cliq.core.pricing import Prices
 from cliq.core.redaction import Redactor
 from cliq.core.shell import Filled
 from cliq.core.spec import AgentSpec
@@ -56,6 +57,7 @@ class Invocation:
     notice: Mapping[str, Any] | None = None  # to send, in place of a phase's work
     is_test: bool = False  # of the agent's settings, in place of a phase's work
     limits: Limits | None = None  # of the Hub that hears of the run
+    prices: Prices = field(default_factory=dict)  # the org's own
 
     # This agent's own, by the key after `agents.<name>.`. The Hub's beat the machine's.
     hub_settings: Mapping[str, str] = field(default_factory=dict)
@@ -96,7 +98,7 @@ class Host(Protocol):
         """Keep it for the phase's later attempts."""
 
     def add_usage(self, used: Usage) -> None:
-        """What an agent had used when it was stopped, since that leaves no outcome."""
+        """What the agent has used since the last time, as soon as it says so."""
 
     async def submit_artifact(self, artifact: Artifact) -> str:
         """Keep a file, and give the URI by which this run's agents can get it."""

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
 from cliq.core.formats.clearideas.events import Event
+from cliq.core.pricing import rounded
 
 _RUN_STATES = {
     "run.started": "running",
@@ -25,12 +27,19 @@ class Usage:
     calls: int = 0
     tokens_in: int | None = 0
     tokens_out: int | None = 0
+    known_cost_usd: Decimal = Decimal(0)
+    is_priced: bool = True
 
     def add(self, reported: Any) -> None:
         counts = reported if isinstance(reported, dict) else {}
         self.calls += 1
         self.tokens_in = _sum(self.tokens_in, counts.get("inputTokens"))
         self.tokens_out = _sum(self.tokens_out, counts.get("outputTokens"))
+        cost = counts.get("estimatedCost")
+        if isinstance(cost, int | float) and not isinstance(cost, bool) and cost >= 0:
+            self.known_cost_usd = rounded(self.known_cost_usd + rounded(cost))
+        else:
+            self.is_priced = False
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""What runs cost: their usage, an org's own prices, and what a realm spends in a month."""
