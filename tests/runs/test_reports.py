@@ -187,7 +187,7 @@ def test_usage_is_kept_for_each_attempt_and_model(cast, run):
         run.report("runs/report_telemetry", **about, models=models)
 
     usage = cast.member.api.data("runs/get_usage", run_id=run.id)
-    none = dict.fromkeys(USAGE_COUNTS, 0)
+    none = dict.fromkeys(USAGE_COUNTS, 0) | {"cost_usd": None, "known_cost_usd": 0}
     assert [each["models"] for each in usage["phases"]] == [
         [none | big],
         [none | big, none | small | {"tokens_out": 6}],

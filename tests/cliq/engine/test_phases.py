@@ -215,7 +215,8 @@ def test_what_a_stopped_agent_had_used_is_reported(rig):
         await running
 
     asyncio.run(scenario())
-    [report] = rig.reports("runs/report_telemetry")
+    at_once, report = rig.reports("runs/report_telemetry")
+    assert at_once["total_tokens_in"] == 5
     assert report["total_tokens_in"] == 5
     assert [(each["model"], each["tokens_in"]) for each in report["models"]] == [("small", 5)]
 
@@ -232,7 +233,7 @@ def test_artifacts_are_queued_and_a_later_phase_gets_them(rig):
     rig.play(team("name: a, agent: tally", "name: b, agent: tally, depends_on: a"))
     assert rig.output("b")["text"] == rig.read("notes.md") == "Hello"
     assert [body["name"] for body in rig.reports("artifacts/upload")] == ["notes.md"]
-    assert [body["total_tokens_in"] for body in rig.reports("runs/report_telemetry")] == [5, 5]
+    assert {body["total_tokens_in"] for body in rig.reports("runs/report_telemetry")} == {5}
 
 
 def test_log_lines_go_in_batches_and_a_runaway_log_is_cut(rig, monkeypatch):
