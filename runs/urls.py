@@ -15,6 +15,8 @@ urlpatterns = [
     path("", include("runs.connections.urls")),
     path("mcp", mcp),
     path("v1/daemons/get", daemons.get),
+    path("v1/daemons/drain", daemons.drain),
+    path("v1/daemons/resume", daemons.resume),
     path("v1/daemons/remove", daemons.remove),
     path("v1/daemons/register", daemons.register),
     path("v1/daemons/heartbeat", daemons.heartbeat),

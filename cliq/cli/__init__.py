@@ -8,7 +8,19 @@ from typing import Annotated
 
 import typer
 
-from cliq.cli import account, agent, doctor, imports, mcp, runs, secret, settings, team, trigger
+from cliq.cli import (
+    account,
+    agent,
+    daemon,
+    doctor,
+    imports,
+    mcp,
+    runs,
+    secret,
+    settings,
+    team,
+    trigger,
+)
 from cliq.core.release import VERSION
 from cliq.terminal import program
 
@@ -17,6 +29,7 @@ app.add_typer(account.app)
 app.add_typer(agent.app, name="agent")
 app.add_typer(team.app, name="team")
 app.add_typer(trigger.app, name="trigger")
+app.add_typer(daemon.app, name="daemon")
 app.add_typer(settings.app, name="settings")
 app.add_typer(secret.app, name="secret")
 app.add_typer(mcp.app, name="mcp")

@@ -12,6 +12,7 @@ import typer
 
 from cliq.client import hub_address
 from cliq.core.errors import CliqError
+from cliq.core.labels import LABEL, LABEL_RULE, MAX_LABELS
 from cliq.core.spec import NAME, NAME_RULE
 from cliq.core.wording import quote
 from cliq.daemon.pairing import RealmChoice
@@ -49,13 +50,22 @@ def cliqd(
         list[str] | None,
         typer.Option(metavar="NAME=PATH", help="Offer a folder for runs to work in. Repeatable."),
     ] = None,
+    label: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME",
+            envvar="CLIQ_DAEMON_LABELS",
+            help="Take the teams that have this in `runs_on`. Repeatable.",
+        ),
+    ] = None,
 ) -> None:
     """Take runs from a Cliq Hub, and run them on this machine.
 
     It pairs by your `cliq login`, and then takes only your runs. With a realm token in
     CLIQ_DAEMON_TOKEN, it takes anyone's.
     """
-    config = DaemonConfig(name or socket.gethostname(), capacity, _workspaces(workspace or []))
+    workspaces, labels = _workspaces(workspace or []), _labels(label or [])
+    config = DaemonConfig(name or socket.gethostname(), capacity, workspaces, labels)
     if hub is not None:
         os.environ["CLIQ_API_URL"] = hub_address(hub)
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
@@ -85,6 +95,15 @@ def _workspaces(pairs: list[str]) -> dict[str, Path]:
             continue
         raise typer.BadParameter(fault, param_hint="--workspace")
     return found
+
+
+def _labels(given: list[str]) -> list[str]:
+    labels = sorted({word.strip() for each in given for word in each.split(",")} - {""})
+    if bad := next((label for label in labels if not LABEL.fullmatch(label)), None):
+        raise typer.BadParameter(f"{quote(bad)} is not a label. {LABEL_RULE}", param_hint="--label")
+    if len(labels) > MAX_LABELS:
+        raise typer.BadParameter(f"give at most {MAX_LABELS}.", param_hint="--label")
+    return labels
 
 
 def main() -> None:

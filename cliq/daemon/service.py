@@ -45,6 +45,7 @@ class DaemonConfig:
     name: str
     capacity: int
     workspaces: Mapping[str, Path]
+    labels: list[str]
 
 
 async def serve(journal: Journal, choice: pairing.RealmChoice, config: DaemonConfig) -> None:
@@ -155,6 +156,7 @@ class _Service:
             inventory=inventory,
             version=VERSION,
             features=list(Feature),
+            labels=self._config.labels,
         )
         await registering.register(self._connection, self._choice, about)
         self._inventory = inventory

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from pydantic import Field
 
+from cliq.core.labels import LABEL, MAX_LABELS
 from cliq.protocol.commands import CommandResponse
 from cliq.protocol.fields import DaemonId, Message, Name, Request, Text, text_up_to
 from cliq.protocol.inventory import Inventory
@@ -33,6 +34,9 @@ class Registration(Request):
     version: Label = Field(default="", description="Of the client that it runs.")
     features: list[Label] = Field(
         default=[], max_length=1000, description="It gets no run that needs another."
+    )
+    labels: list[Annotated[str, Field(pattern=f"^{LABEL.pattern}$")]] = Field(
+        default=[], max_length=MAX_LABELS, description="For teams' `runs_on`."
     )
 
 

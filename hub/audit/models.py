@@ -59,6 +59,8 @@ class AuditAction(models.TextChoices):
     TEAM_APPROVE = "team.approve", "approved the team"
     TEAM_UNAPPROVE = "team.unapprove", "withdrew the approval of"
     DAEMON_PAIR = "daemon.pair", "paired the daemon"
+    DAEMON_DRAIN = "daemon.drain", "drained the daemon"
+    DAEMON_RESUME = "daemon.resume", "resumed the daemon"
     DAEMON_REMOVE = "daemon.remove", "removed the daemon"
     RUN_ENQUEUE = "run.enqueue", "queued the run"
     RUN_CANCEL = "run.cancel", "cancelled the run"

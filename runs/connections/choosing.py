@@ -15,6 +15,7 @@ from hub.orgs.models import Realm
 from runs.daemons.models import Daemon
 from runs.daemons.queries import paired_in
 from runs.dispatch.approval import standings_for, unapproved
+from runs.dispatch.checking import drained
 from runs.dispatch.fitness import Fitness
 from runs.dispatch.needs import AgentNeed, Needs
 
@@ -93,6 +94,8 @@ def _lacks(daemon: Daemon, fitness: Fitness, user_id: UUID | None) -> list[Probl
         return [Problem("error", "daemon_personal", "It takes only its owner's runs and tests.")]
     if not daemon.is_online or daemon.is_silent_for(PATIENCE):
         return [Problem("error", "daemon_offline", "It is offline.", hint="Start it with `cliqd`.")]
+    if daemon.drained_at:
+        return [drained(daemon)]
     problems = fitness.lacks(daemon, "")
     return [each for each in problems if each.code == "daemon_outdated"] or problems
 

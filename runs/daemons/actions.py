@@ -1,4 +1,4 @@
-"""Pairing a daemon, hearing from it, and letting it go."""
+"""Pairing a daemon, hearing from it, draining it, and letting it go."""
 
 import json
 import uuid
@@ -14,12 +14,13 @@ from hub.access.actors import Access, Actor
 from hub.access.permissions import Permission
 from hub.audit import actions as audit
 from hub.audit.models import AuditAction
-from hub.common.errors import ConflictError
+from hub.common.errors import ConflictError, ForbiddenError
 from hub.tokens.models import Token
 from hub.tokens.queries import only_live
 from runs.daemons import liveness
 from runs.daemons.models import Daemon
 from runs.daemons.programs import keep_programs
+from runs.dispatch.handout import hand_out_soon
 from runs.reports.redaction import redactor_for
 
 
@@ -47,13 +48,15 @@ def _register(token: Token, registration: Registration, inventory_json: str) -> 
     # In another realm, or for another person, it must not inherit the earlier daemon's runs.
     for earlier in Daemon.objects.filter(org=token.org, key=key).exclude(**identity):
         _forget(earlier)
-    daemon = Daemon.objects.filter(**identity).first() or Daemon(**identity)
+    # Locked, or saving it could undo a drain.
+    known = Daemon.objects.select_for_update(no_key=True).filter(**identity).first()
+    daemon = known or Daemon(**identity)
     is_new_pairing = daemon.token_id != token.id
     daemon.token, daemon.capacity = token, registration.capacity
     daemon.instance_id, daemon.hostname = registration.instance_id, registration.hostname
     daemon.name = (registration.name or daemon.hostname or key)[:200]
     daemon.version, daemon.features = registration.version, sorted(set(registration.features))
-    daemon.inventory_json = inventory_json
+    daemon.labels, daemon.inventory_json = sorted(set(registration.labels)), inventory_json
     daemon.is_online, daemon.last_heartbeat = True, timezone.now()
     daemon.save()
     keep_programs(daemon, registration.inventory.programs if registration.inventory else None)
@@ -86,6 +89,41 @@ def take_heartbeat(daemon: Daemon, beat: Heartbeat) -> None:
 def deregister_daemon(daemon: Daemon) -> None:
     """It stays paired, so that the runs which wait on it can go on when it is back."""
     liveness.take_offline(daemon, f"The daemon `{daemon}` stopped.", local_runs_go_on=True)
+
+
+@transaction.atomic
+def drain_daemon(access: Access, daemon: Daemon) -> None:
+    """It keeps the work that it has, even a run that has been handed to it and not yet started."""
+    _require_drainable(access, daemon)
+    daemon.realm.lock()  # so that no hand-out which has already chosen it commits afterwards
+    if Daemon.objects.filter(id=daemon.id, drained_at=None).update(drained_at=timezone.now()):
+        audit.record(access, AuditAction.DAEMON_DRAIN, daemon, realm=daemon.realm.slug)
+
+
+@transaction.atomic
+def resume_daemon(access: Access, daemon: Daemon) -> None:
+    _require_drainable(access, daemon)
+    if Daemon.objects.filter(id=daemon.id, drained_at__isnull=False).update(drained_at=None):
+        audit.record(access, AuditAction.DAEMON_RESUME, daemon, realm=daemon.realm.slug)
+        hand_out_soon(daemon.realm_id)
+
+
+def may_drain(access: Access, daemon: Daemon) -> bool:
+    try:
+        _require_drainable(access, daemon)
+    except ForbiddenError:
+        return False
+    return True
+
+
+def _require_drainable(access: Access, daemon: Daemon) -> None:
+    access.require(Permission.PAIR_DAEMONS)
+    if daemon.owner_id is None:
+        access.require_use_of(daemon.realm)
+    elif not may_remove(access, daemon):
+        raise ForbiddenError(
+            f"`{daemon}` is a personal daemon. Only its owner or an admin drains or resumes it."
+        )
 
 
 def may_remove(access: Access, daemon: Daemon) -> bool:

@@ -1,6 +1,7 @@
 """`daemons/…`."""
 
 from cliq.protocol.daemons import Deregistration, Heartbeat, Registration
+from hub.access.actors import Access
 from hub.access.permissions import Permission
 from hub.api.endpoints import Call, Result, endpoint
 from hub.api.serializers import flag, page_of
@@ -8,6 +9,7 @@ from hub.common.paging import Page
 from hub.orgs.queries import get_realm
 from runs.callers import DAEMONS, own_daemon, token_of
 from runs.daemons import actions, bodies, instances, queries, serializers
+from runs.daemons.draining import attach_drains
 from runs.daemons.models import Daemon
 
 
@@ -15,10 +17,36 @@ from runs.daemons.models import Daemon
 def get(call: Call, body: bodies.DaemonFilter) -> Page[Daemon]:
     """List the daemons of an org, or of one realm"""
     access = call.authorize(Permission.READ)
-    daemons = queries.daemons_of(access)
+    daemons = queries.daemons_of(access).select_related("realm")
     if body.realm_id:
         daemons = daemons.filter(realm=get_realm(access, id=body.realm_id))
-    return body.page_of(daemons)
+    if body.daemon_id:
+        daemons = daemons.filter(key=body.daemon_id)
+    page = body.page_of(daemons)
+    attach_drains(page.items)
+    return page
+
+
+@endpoint(serializers.DaemonReply())
+def drain(call: Call, body: bodies.DaemonRef) -> Daemon:
+    """Let a daemon finish its runs, and give it no more"""
+    access = call.authorize(Permission.PAIR_DAEMONS)
+    actions.drain_daemon(access, queries.get_daemon(access, body.daemon_id))
+    return _as_it_is_now(access, body.daemon_id)
+
+
+@endpoint(serializers.DaemonReply())
+def resume(call: Call, body: bodies.DaemonRef) -> Daemon:
+    """Give a drained daemon work again"""
+    access = call.authorize(Permission.PAIR_DAEMONS)
+    actions.resume_daemon(access, queries.get_daemon(access, body.daemon_id))
+    return _as_it_is_now(access, body.daemon_id)
+
+
+def _as_it_is_now(access: Access, key: str) -> Daemon:
+    daemon = queries.get_daemon(access, key)
+    attach_drains([daemon])
+    return daemon
 
 
 @endpoint(flag("deleted"))

@@ -19,6 +19,7 @@ OwnedDaemonId = Annotated[Text, Field(max_length=128), OwnedId(Daemon, column="k
 
 class DaemonFilter(PagedBody):
     realm_id: Annotated[Uuid, OwnedId(Realm)] | None = None
+    daemon_id: Annotated[Text, Field(max_length=128)] | None = None
 
 
 class DaemonRef(OrgBody):

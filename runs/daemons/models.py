@@ -33,12 +33,14 @@ class Daemon(Row):
     capacity = models.PositiveIntegerField(default=1)
     version = models.CharField(max_length=128, blank=True)  # the first release says none
     features = models.JSONField(default=list)
+    labels = models.JSONField(default=list)
     instance_id = models.UUIDField(null=True)  # of the process that registered it last
     inventory_json = models.TextField()  # empty if it sent none
     programs_digest = models.CharField(max_length=64, default="", db_default="")
     is_online = models.BooleanField(default=True)
     last_heartbeat = models.DateTimeField(default=timezone.now)
     listening_until = models.DateTimeField(null=True)  # while a poll of its is held
+    drained_at = models.DateTimeField(null=True)  # since when it is given no work
 
     load: int  # annotated by `queries.daemons_of`
 

@@ -51,8 +51,9 @@ def paired_in(realm: Realm, *more_fields: str) -> QuerySet[Daemon]:
             org=realm.org_id, realm=realm, token__in=only_live(realm.tokens.all())
         )
     )
-    abilities = ("features", "inventory_json", "programs_digest")
-    return daemons.only("key", "name", "owner", "capacity", "is_online", *abilities, *more_fields)
+    readiness = ("capacity", "is_online", "drained_at")
+    abilities = ("features", "labels", "inventory_json", "programs_digest")
+    return daemons.only("key", "name", "owner", *readiness, *abilities, *more_fields)
 
 
 def machines_in(realm: Realm) -> list[Machine | None]:

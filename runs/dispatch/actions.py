@@ -22,6 +22,7 @@ from hub.audit.models import AuditAction
 from hub.common.errors import ConflictError, ForbiddenError, InvalidError
 from runs.dispatch import delivery
 from runs.dispatch.checking import Order, check_dispatch, require_small
+from runs.dispatch.concurrency import limits_of
 from runs.dispatch.handout import hand_out_soon, why_waiting
 from runs.dispatch.resuming import why_workspace_is_stale
 from runs.history import lifecycle
@@ -64,6 +65,7 @@ def enqueue(
         worktree=order.worktree,
         ref=order.ref,
         priority=priority,
+        concurrency=limits_of(plan) or None,
         bound_to=order.daemon,
     )
     run.name = run_name or f"{order.version.team.name}-{run.id.hex[:6]}"

@@ -1,6 +1,7 @@
 """The one function that says whether a run can work, and names every reason why not."""
 
 import json
+import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,6 +20,7 @@ from runs.connections.servers import failing_servers
 from runs.daemons.models import Daemon
 from runs.daemons.queries import paired_in
 from runs.dispatch.approval import standings_for, swapped, unapproved
+from runs.dispatch.concurrency import Places, limits_of
 from runs.dispatch.fitness import Fitness
 from runs.dispatch.needs import Needs
 from runs.dispatch.workspaces import order_problems
@@ -96,6 +98,7 @@ def check_dispatch(order: Order) -> Verdict:
     unpassable = unpassable_reviews(checked, order.realm, order.user_id)
     capable = [each.daemon for each in candidates if each.is_capable]
     standings = standings_for(order.realm, checked.sources, needs)
+    limits = limits_of(checked.plan) if checked.plan else {}
     problems = [
         *checked.problems,
         *(unapproved(order.realm, standings) or swapped(order.realm, checked, standings)),
@@ -103,6 +106,7 @@ def check_dispatch(order: Order) -> Verdict:
         *unpassable,
         *settings,
         *fitness.shared_secrets(None).expired(),
+        *(Places(order.realm).delays(str(order.version.team), limits) if limits else ()),
         *sum_up(candidates, order.realm),
         *failing(needs, order.realm, capable),
         *failing_servers(needs, order.realm, capable),
@@ -141,9 +145,11 @@ def assess(daemon: Daemon, fitness: Fitness, user_id: UUID | None, workspace: st
     if not daemon.takes_runs_of(user_id):
         return [Problem("error", "daemon_personal", "It takes only its owner's runs.")]
     problems = [*fitness.lacks(daemon, workspace), *fitness.redacted_by_mistake(daemon)]
+    if daemon.drained_at:
+        problems.append(drained(daemon))
     if not daemon.is_online:
         problems.append(Problem("warning", "daemon_offline", "It is offline."))
-    elif daemon.load >= daemon.capacity:
+    elif daemon.load >= daemon.capacity and not daemon.drained_at:
         problems.append(Problem("warning", "daemon_busy", "It is busy."))
     if not daemon.inventory_json:
         message = "It sent no inventory, so nobody knows whether it has the agents."
@@ -151,10 +157,16 @@ def assess(daemon: Daemon, fitness: Fitness, user_id: UUID | None, workspace: st
     return problems
 
 
+def drained(daemon: Daemon) -> Problem:
+    message = "It is drained, so it has to be resumed first."
+    hint = f"Resume it with `cliq daemon resume {shlex.quote(daemon.name)}`."
+    return Problem("warning", "daemon_draining", message, hint=hint)
+
+
 def sum_up(candidates: Sequence[Candidate], realm: Realm) -> list[Problem]:
     """What the daemons' problems mean for the run."""
     if capable := [candidate for candidate in candidates if candidate.is_capable]:
-        best = min(capable, key=lambda candidate: len(candidate.problems))
+        best = min(capable, key=lambda each: (bool(each.daemon.drained_at), len(each.problems)))
         return [
             replace(
                 problem,

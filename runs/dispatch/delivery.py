@@ -21,7 +21,7 @@ from runs.connections.models import ConnectionTest
 from runs.connections.outcomes import stamp_delivery
 from runs.daemons.models import Daemon
 from runs.dispatch.approval import why_barred
-from runs.dispatch.fitness import Fitness, needs_from
+from runs.dispatch.fitness import Fitness, missing_labels, needs_from
 from runs.dispatch.handout import hand_out_soon, take_back
 from runs.dispatch.holds import hold_if_blocked
 from runs.dispatch.models import Command
@@ -98,13 +98,17 @@ def _requeued(command: Command, daemon: Daemon) -> bool:
 
 
 def _late_lack(run: Run, daemon: Daemon) -> Problem | None:
-    """Its approval has ended, or a server has changed beyond what the daemon knows."""
+    """Its approval has ended, a label is gone, or a server needs more than the daemon knows."""
     if barred := why_barred(run, daemon.realm):
         return barred[0]
-    if set(Feature) <= set(daemon.features) or not (run.plan and run.plan.needs_json):
+    if not (run.plan and run.plan.needs_json):
         return None
-    fitness = Fitness(needs_from(run.plan.needs_json), daemon.realm)
-    return next(fitness.missing_features(daemon), None)
+    needs = needs_from(run.plan.needs_json)
+    if unlabelled := missing_labels(needs, daemon):
+        return unlabelled[0]
+    if set(Feature) <= set(daemon.features):
+        return None
+    return next(Fitness(needs, daemon.realm).missing_features(daemon), None)
 
 
 def _completed(command: Command, daemon: Daemon) -> commands.Command:

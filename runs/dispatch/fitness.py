@@ -73,7 +73,8 @@ class Fitness:
         if daemon.inventory_json not in self._lacks:  # a fleet's machines are mostly alike
             found = [*self._missing_parts(inventory), *self.unusable_settings(inventory)]
             self._lacks[daemon.inventory_json] = found
-        problems = [*self.missing_features(daemon), *self._missing_programs(daemon)]
+        problems = missing_labels(self._needs, daemon)
+        problems += [*self.missing_features(daemon), *self._missing_programs(daemon)]
         problems += self._lacks[daemon.inventory_json]
         if workspace and inventory:
             problems += daemon_problems(self._needs, workspace, inventory)
@@ -261,6 +262,18 @@ def faults_of(daemon: Daemon) -> list[Problem]:
     hint = "Mend that on its machine. `cliq doctor` there says more."
     faults = daemon.inventory.faults if daemon.inventory else []
     return [Problem("error", "daemon_faulty", fault, hint=hint) for fault in faults]
+
+
+def missing_labels(needs: Needs, daemon: Daemon) -> list[Problem]:
+    if not (missing := [label for label in needs.labels if label not in daemon.labels]):
+        return []
+    message = " ".join(
+        f"It lacks the label `{label}`, which `{needs.labels[label]}` has in `runs_on`."
+        for label in missing
+    )
+    options = " ".join(f"--label {label}" for label in needs.labels)
+    hint = f"Start a daemon with `cliqd {options}`."
+    return [Problem("error", "label_missing", message, "runs_on", hint=hint)]
 
 
 def _has_hubs_servers(now: Resolution) -> bool:

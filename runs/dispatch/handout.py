@@ -16,6 +16,7 @@ from runs.daemons.models import Daemon
 from runs.daemons.queries import paired_in
 from runs.dispatch.approval import why_barred
 from runs.dispatch.checking import Candidate, assess, sum_up
+from runs.dispatch.concurrency import Places
 from runs.dispatch.fitness import Fitness, needs_from
 from runs.dispatch.holds import why_held
 from runs.dispatch.resuming import undo_resume, why_workspace_is_stale
@@ -43,7 +44,8 @@ def hand_out(realm_id: UUID, to: Daemon | None = None) -> None:
         # The realm's lock keeps two hand-outs from both counting on the same room.
         realms = Realm.objects.select_for_update(no_key=True, of=["self"])
         if realm := realms.select_related("org").filter(id=realm_id).first():
-            daemons = paired_in(realm).filter(load__lt=F("capacity"))  # type: ignore[misc]
+            daemons = paired_in(realm).filter(drained_at=None)
+            daemons = daemons.filter(load__lt=F("capacity"))  # type: ignore[misc]
             asking = (
                 daemons.filter(id=to.id)
                 if to
@@ -101,19 +103,21 @@ def why_waiting(run: Run) -> list[Problem]:
     asking = Problem(
         "warning", "not_polled", "It goes to the next capable daemon that asks for work."
     )
-    return sum_up(candidates, run.realm) or [asking]
+    limited = Places(run.realm).delays(run.team_label, run.concurrency)
+    return [*limited, *sum_up(candidates, run.realm)] or [asking]
 
 
 def _match(realm: Realm, free: list[Daemon]) -> None:
     if not free:
         return
-    taken = _workspaces_in_use(realm)
+    taken, places = _workspaces_in_use(realm), Places(realm)
     fitness: dict[UUID, Fitness] = {}
     stuck = set()
-    columns = ("id", "plan", "starter", "bound_to", "workspace", "worktree")
+    columns = ("plan", "starter", "bound_to", "workspace", "worktree")
     queue = _queued().filter(~_WAITS_ITS_TURN, realm=realm).order_by("-priority", "created_at")
-    for run_id, *wants in queue.values_list(*columns):
-        if tuple(wants) in stuck:
+    rows = queue.values_list("id", "team_label", "concurrency", *columns)
+    for run_id, team, limits, *wants in rows:
+        if tuple(wants) in stuck or not places.admit(team, limits):
             continue
         plan_id, starter_id, bound_to_id, workspace, worktree = wants
         if plan_id not in fitness:
@@ -131,6 +135,7 @@ def _match(realm: Realm, free: list[Daemon]) -> None:
         elif not _is_barred(run_id, realm) and _lease(run_id, daemon):
             daemon.load += 1
             taken.add(daemon.id, workspace, worktree)
+            places.take(team, limits)
             if daemon.load >= daemon.capacity:
                 free.remove(daemon)
             if not free:

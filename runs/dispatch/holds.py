@@ -9,7 +9,7 @@ from cliq.protocol.commands import DeliverVerdict, SupplyInputs
 from cliq.protocol.states import PhaseStatus
 from runs.daemons.models import Daemon
 from runs.dispatch.approval import why_barred
-from runs.dispatch.fitness import Fitness, faults_of, needs_from
+from runs.dispatch.fitness import Fitness, faults_of, missing_labels, needs_from
 from runs.dispatch.models import Command
 from runs.dispatch.needs import Needs
 from runs.history import lifecycle
@@ -63,7 +63,8 @@ def _obstacles(command: Command) -> list[Problem]:
 
 def _lacks(needs: Needs, daemon: Daemon) -> list[Problem]:
     fitness = Fitness(needs, daemon.realm)
-    return [*fitness.missing_features(daemon), *fitness.unusable_settings(daemon.inventory)]
+    unfit = [*missing_labels(needs, daemon), *fitness.missing_features(daemon)]
+    return [*unfit, *fitness.unusable_settings(daemon.inventory)]
 
 
 def _still_to_run(run: Run, *, is_sent_back: bool) -> set[str]:

@@ -50,6 +50,7 @@ class Needs:
     server: str = ""  # in the test of an MCP server, which needs nothing else of its agent
     # The shared secrets that templates name, each with a phase that reads it.
     secrets: Mapping[str, str] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)  # each with a team that asks for it
 
     @classmethod
     def of(
@@ -97,6 +98,7 @@ class Needs:
             run.setting_checks,
             typed,
             secrets=run.secret_uses,
+            labels=run.plan.labels if run.plan else {},
         )
 
     @property
@@ -126,6 +128,7 @@ class Needs:
             stored.get("typed", []),
             stored.get("server", ""),
             secrets=stored.get("secrets", {}),
+            labels=stored.get("labels", {}),
         )
 
 

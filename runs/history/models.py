@@ -96,6 +96,7 @@ class Run(Row):
     worktree = models.BooleanField(default=False)  # it works in one of its own instead
     ref = models.CharField(max_length=MAX_REF_LENGTH, blank=True, default="")
     priority = models.IntegerField(default=0)
+    concurrency = models.JSONField(null=True)  # the limits of its teams, by `@scope/name`
 
     # A nested team's run has a parent, and the outermost run as its root.
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")

@@ -17,8 +17,9 @@ from hub.common.errors import NotFoundError
 from hub.common.paging import paginate
 from hub.tokens.models import Token
 from hub.tokens.queries import only_live
-from hub.web.pages import FORM, OrgRequest, is_htmx, org_page
+from hub.web.pages import FORM, POST, OrgRequest, is_htmx, org_page
 from runs.daemons import actions
+from runs.daemons.draining import attach_drains
 from runs.daemons.models import Daemon
 from runs.daemons.queries import daemons_of
 from runs.history.models import Run
@@ -29,6 +30,7 @@ _MOST_RUNS = 50
 @org_page(Permission.READ)
 def daemons(request: OrgRequest) -> HttpResponse:
     page = paginate(_described(request.access), cursor=request.GET.get("cursor"))
+    attach_drains(page.items)
     if is_htmx(request):
         return render(request, "runs/live.html", {"page": page, "part": "daemons/rows.html"})
     url = hub_url(request)
@@ -45,8 +47,10 @@ def daemons(request: OrgRequest) -> HttpResponse:
 @org_page(Permission.READ)
 def daemon(request: OrgRequest, daemon_id: UUID) -> HttpResponse:
     found = _get(request.access, daemon_id)
+    attach_drains([found])
     context = {
         "daemon": found,
+        "may_drain": actions.may_drain(request.access, found),
         "runs": _unfinished(found.runs.all())[:_MOST_RUNS],
         "may_remove": actions.may_remove(request.access, found),
         "install_command": install_command(request),
@@ -55,6 +59,20 @@ def daemon(request: OrgRequest, daemon_id: UUID) -> HttpResponse:
     if is_htmx(request):
         return render(request, "runs/live.html", {**context, "part": "daemons/overview.html"})
     return render(request, "daemons/daemon.html", context)
+
+
+@org_page(Permission.PAIR_DAEMONS, POST)
+def drain(request: OrgRequest, daemon_id: UUID) -> HttpResponse:
+    actions.drain_daemon(request.access, _get(request.access, daemon_id))
+    return redirect("daemon", request.access.org.slug, daemon_id)
+
+
+@org_page(Permission.PAIR_DAEMONS, POST)
+def resume(request: OrgRequest, daemon_id: UUID) -> HttpResponse:
+    found = _get(request.access, daemon_id)
+    actions.resume_daemon(request.access, found)
+    messages.success(request, f"The daemon `{found}` takes runs again.")
+    return redirect("daemon", request.access.org.slug, daemon_id)
 
 
 @org_page(Permission.PAIR_DAEMONS, FORM)

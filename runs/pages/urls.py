@@ -33,5 +33,7 @@ urlpatterns = [
     path("runs/<uuid:run_id>/", include(_run_pages)),
     path("daemons/", daemons.daemons, name="daemons"),
     path("daemons/<uuid:daemon_id>/", daemons.daemon, name="daemon"),
+    path("daemons/<uuid:daemon_id>/drain/", daemons.drain, name="drain_daemon"),
+    path("daemons/<uuid:daemon_id>/resume/", daemons.resume, name="resume_daemon"),
     path("daemons/<uuid:daemon_id>/remove/", daemons.remove, name="remove_daemon"),
 ]

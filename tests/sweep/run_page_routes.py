@@ -43,6 +43,8 @@ ROUTES = [
     form("runs/{run}/reviews/{review}/", "member", action="PASS"),
     page("daemons/"),
     page("daemons/{daemon}/"),
+    form("daemons/{daemon}/drain/", "operator"),
+    form("daemons/{daemon}/resume/", "operator", writes=False),
     page("daemons/{daemon}/remove/", "admin"),
     form("daemons/{daemon}/remove/", "admin"),
 ]

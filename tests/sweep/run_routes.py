@@ -27,6 +27,8 @@ def things(cast):
 
 ROUTES = [
     api("daemons/get", "member", org_id="{org}"),
+    api("daemons/drain", "operator", writes=True, org_id="{org}", daemon_id="{daemon}"),
+    api("daemons/resume", "operator", org_id="{org}", daemon_id="{daemon}"),
     api("daemons/remove", "admin", writes=True, org_id="{org}", daemon_id="{daemon}"),
     api("runs/check", "member", org_id="{org}", team="ship"),
     api("runs/enqueue", "operator", writes=True, org_id="{org}", team="ship"),

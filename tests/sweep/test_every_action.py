@@ -32,6 +32,7 @@ ROOT = Path(__file__).parents[2]
 
 NEEDS_NO_CHECK = {
     # These only read.
+    "daemons.may_drain",
     "daemons.may_remove",
     "daemons.require_removable",
     "dispatch.enqueued_with",

@@ -33,6 +33,8 @@ MORE = [
     api("runs/get_logs", "member", q="line"),
     api("runs/enqueue", "operator", team="ship", tx_id="first"),
     api("runs/check", "member", team="ship", daemon_id="{daemon}"),
+    api("daemons/drain", "operator", daemon_id="{daemon}"),
+    api("daemons/resume", "operator", daemon_id="{daemon}"),
     api("daemons/remove", "operator", daemon_id="{daemon}"),
     api("secrets/delete", "operator", secret_id="{shared}"),
     api("secrets/set_expiry", "operator", secret_id="{shared}", expires_at=4e12),

@@ -21,7 +21,7 @@ from cliq.core.requirements import Unmet, unmet_setting
 from cliq.core.spec import AgentSpec
 from cliq.core.teams import TEAM_FILE, AgentRef, CheckedRun, Lookup, Source, TeamRef, check_run
 from cliq.core.teams.setting_checks import unfit_settings
-from cliq.core.wording import quote
+from cliq.core.wording import listing, quote
 from cliq.engine.git import is_repository
 from cliq.engine.invocation import building, launching
 from cliq.machine.agents_path import AgentsPath
@@ -43,6 +43,8 @@ def plan_run(
         raise CliqError(str(error)) from None
     problems = [*map(_reworded, checked.problems), *_lacks(checked, agents), *_misfits(checked)]
     if not (errors := errors_in(problems)):
+        if checked.plan and (labels := checked.plan.labels):
+            output.warn(f"A local run ignores `runs_on`, which asks for {listing(labels, 'and')}.")
         return checked
     if as_json:
         output.show_json(team.verdict(errors))

@@ -3,6 +3,7 @@
 from functools import partial
 
 from cliq.core.documents import Node
+from cliq.core.labels import LABEL, LABEL_RULE
 from cliq.core.limits import MAX_PHASES
 from cliq.core.phases.notices import NOTIFY
 from cliq.core.phases.templating import check_templates
@@ -55,13 +56,27 @@ HEADER = Record.of(
     Slot("cliq_version", Text(), "The version of Cliq that it was written for"),
     Slot("agents", Anything(), "Notes on its agents"),
 )
+PLACEMENT = Record.of(
+    Slot(
+        "runs_on",
+        ListOf(Text(pattern=LABEL, rule=LABEL_RULE), or_one=True),
+        "The labels that a daemon must have to run it",
+    ),
+    Slot(
+        "concurrency",
+        Number(whole=True, least=1, most=10_000),
+        "How many of its runs a realm may have in progress at once",
+    ),
+)
 
 
 def is_team_version(version: str) -> bool:
     return len(version) <= MAX_VERSION_LENGTH and is_semver(version)
 
 
-def check_header(root: Node, sections: tuple[str, ...], *, has_notices: bool) -> None:
+def check_header(
+    root: Node, sections: tuple[str, ...], *, has_notices: bool, has_placement: bool
+) -> None:
     if root.document.readable and not root.present:
         root.report("empty_value", "team.yml is empty.", "Start with `phases`.")
     if not root.is_object():
@@ -72,8 +87,11 @@ def check_header(root: Node, sections: tuple[str, ...], *, has_notices: bool) ->
     if (version := root["version"].as_typed()) is not None and not is_team_version(version):
         message = f"{quote(version)} is not a SemVer version."
         root["version"].report("version_not_semver", message, VERSION_RULE)
+    if has_placement:
+        PLACEMENT.check(root)
+    placement = PLACEMENT.slots if has_placement else ()
     notify = [NOTIFY] if has_notices else []
-    _warn_of_other_keys(root, (*HEADER.slots, *sections, "workflow", *notify))
+    _warn_of_other_keys(root, (*HEADER.slots, *placement, *sections, "workflow", *notify))
     if root["workflow"].is_object():
         _warn_of_other_keys(root["workflow"], sections)
     _check_inputs(root["inputs"])

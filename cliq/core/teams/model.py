@@ -164,6 +164,8 @@ class Team:
     tags: tuple[str, ...] = ()
     use_when: tuple[str, ...] = ()
     not_for: tuple[str, ...] = ()
+    runs_on: tuple[str, ...] = ()  # labels, all of which its daemon must have
+    concurrency: int | None = None  # of its runs in one realm
     inputs: tuple[TeamInput, ...] = ()  # the declared ones
     phases: tuple[Phase, ...] = ()
     support: tuple[Phase, ...] = ()  # they run only when a gate routes to them

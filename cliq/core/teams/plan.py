@@ -146,6 +146,15 @@ class Plan:
         """The root, and each nested team once."""
         return iter((self.root, *self.teams.values()))
 
+    @property
+    def labels(self) -> dict[str, str]:
+        """Those of every team's `runs_on`, each with the outermost team that asks for it."""
+        asked: dict[str, str] = {}
+        for planned in self:
+            for label in planned.team.runs_on:
+                asked.setdefault(label, str(planned.ref.unpinned))
+        return asked
+
     def nested(self, parent: PlannedTeam, phase: Phase) -> PlannedTeam:
         """The team that a team phase runs."""
         return self.teams[parent.nested[phase.name]]

@@ -18,7 +18,7 @@ from cliq.core.phases.description import (
 )
 from cliq.core.phases.notices import DEFAULT_NOTICE_MINUTES, EVENTS, NOTIFY
 from cliq.core.teams.model import AgentRef, Command, Notice, Phase, Team, TeamInput, TeamRef
-from cliq.core.teams.rules import SECTIONS, has_notices, sections_of, syntax_of
+from cliq.core.teams.rules import SECTIONS, has_notices, has_placement, sections_of, syntax_of
 from cliq.core.templates import INPUT_NAME, text_of
 from cliq.core.wording import printable
 
@@ -73,12 +73,14 @@ class Reader:
         self.document = document
         self.sections, self.syntax = sections_of(rules_version), syntax_of(rules_version)
         self.roles, self.has_notices = roles, has_notices(rules_version)
+        self.has_placement = has_placement(rules_version)
         self._line_starts = [0, *(m.end() for m in re.finditer("\n", document.source or ""))]
 
     def team(self) -> Team:
         root = self.document.root
         label = TEAM_NAME.fullmatch(_text(root["name"]))
         phases = [phase for phase, _ in self.phases() if phase.name]
+        placed = root if self.has_placement else replace(root, value={})
         return Team(
             scope=label[1] or "" if label else "",
             name=label[2] if label else "",
@@ -87,6 +89,8 @@ class Reader:
             tags=_texts(root["tags"]),
             use_when=_texts(root["use_when"]),
             not_for=_texts(root["not_for"]),
+            runs_on=_texts(placed["runs_on"]),
+            concurrency=int(_number(placed["concurrency"]) or 0) or None,
             inputs=self.inputs(),
             phases=tuple(phase for phase in phases if not (phase.is_support or phase.is_final)),
             support=tuple(phase for phase in phases if phase.is_support),

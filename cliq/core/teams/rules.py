@@ -32,6 +32,11 @@ def has_notices(rules_version: int) -> bool:
     return rules_version > FIRST_RULES
 
 
+def has_placement(rules_version: int) -> bool:
+    """Before, a team's `runs_on` and `concurrency` had no effect."""
+    return rules_version > FIRST_RULES
+
+
 def sections_of(rules_version: int) -> tuple[str, ...]:
     """The lists of phases in a team.yml."""
     return SECTIONS if rules_version > FIRST_RULES else ("phases", "support")

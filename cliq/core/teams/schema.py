@@ -25,7 +25,7 @@ from cliq.core.phases.operations import operations_of
 from cliq.core.phases.sharing import SharedSchemas
 from cliq.core.shapes import Dialect, Record, Schema
 from cliq.core.spec import AgentSpec
-from cliq.core.teams.header import HEADER
+from cliq.core.teams.header import HEADER, PLACEMENT
 
 _YAML = Dialect(yaml=True, notices="#/definitions/notify")
 
@@ -53,6 +53,7 @@ def team_schema(agents: Sequence[AgentSpec]) -> Schema:
         "type": "object",
         "properties": {
             **HEADER.schema(_YAML)["properties"],
+            **PLACEMENT.schema(_YAML)["properties"],
             **sections,
             NOTIFY: NOTIFY_SLOT.schema(_YAML),
             "workflow": older,

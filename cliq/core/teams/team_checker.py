@@ -101,7 +101,12 @@ class TeamChecker:
         self.roles: dict[str, Node] = {}  # the files that are used, by their phase
         self._checkers: dict[AgentRef, PhaseChecker] = {}
 
-        check_header(self.document.root, self.reader.sections, has_notices=self.reader.has_notices)
+        check_header(
+            self.document.root,
+            self.reader.sections,
+            has_notices=self.reader.has_notices,
+            has_placement=self.reader.has_placement,
+        )
         leniency = partial(leniency_for, source.rules_version)
         phases = [
             (phase, replace(node, leniency=leniency(is_optional=is_optional or phase.is_support)))

@@ -1,0 +1,57 @@
+"""Finding the daemon that someone means."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from cliq.cli.team.remote import Remote
+from cliq.core.errors import CliqError
+from cliq.core.wording import quote, suggest
+from cliq.protocol.states import UNFINISHED
+
+_SHORTEST_ID = 6
+
+
+@dataclass(frozen=True)
+class Found:
+    remote: Remote
+    about: dict[str, Any]
+
+    def __str__(self) -> str:
+        return quote(self.about["name"])
+
+    def call(self, verb: str) -> Any:
+        return self.remote.call(f"daemons/{verb}", daemon_id=self.about["id"])
+
+    def runs_in_hand(self) -> list[dict[str, Any]]:
+        own = {"org_id": self.remote.org.id, "daemon_id": self.about["id"], "limit": 200}
+        pages = (self.remote.hub.paginate("runs/get", state=state, **own) for state in UNFINISHED)
+        return [run for page in pages for run in page if not run.get("parent_run_id")]
+
+
+def daemons_of(remote: Remote, realm: str | None) -> list[dict[str, Any]]:
+    realm_id = None if realm is None else remote.hub.realm(remote.org, realm).id
+    where = {"org_id": remote.org.id, "realm_id": realm_id}
+    return list(remote.hub.paginate("daemons/get", **where, limit=200))
+
+
+def realm_of(daemon: dict[str, Any]) -> str:
+    """A Hub of the first release gives only its id."""
+    return str(daemon.get("realm_slug") or daemon["realm_id"])
+
+
+def find(word: str, org_slug: str | None, realm: str | None) -> Found:
+    remote = Remote.connect(org_slug)
+    daemons = daemons_of(remote, realm)
+    found = [each for each in daemons if each["id"] == word]
+    found = found or [each for each in daemons if each["name"] == word]
+    if not found and len(word) >= _SHORTEST_ID:
+        found = [each for each in daemons if each["id"].startswith(word)]
+    if not found:
+        where = f"The realm {quote(realm)}" if realm else remote.org.slug
+        hint = suggest(word, sorted({each["name"] for each in daemons}))
+        raise CliqError(f"{where} has no daemon {quote(word)}.", hint)
+    if len(found) > 1:
+        choices = ", ".join(f"`{d['id']}` in {realm_of(d)} ({d['status']})" for d in found)
+        how = "Add --realm, or use its id" if len(set(map(realm_of, found))) > 1 else "Use its id"
+        raise CliqError(f"Several daemons go by {quote(word)}.", f"{how}: {choices}.")
+    return Found(remote, found[0])
