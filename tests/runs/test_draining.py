@@ -7,7 +7,7 @@ from cliq.protocol.features import Feature
 from hub.audit.models import AuditEvent
 from hub.orgs.models import Realm
 from runs.daemons.draining import WAKING
-from runs.models import Command, Daemon
+from runs.models import Command, ConnectionTest, Daemon
 from tests.support.dispatch import FakeDaemon, enqueue, inventory, publish, state_of
 from tests.support.manifests import manifest, register
 from tests.support.run_pages import words
@@ -84,8 +84,9 @@ def test_it_finishes_its_connection_test_and_gets_no_other(cast):
     box = FakeDaemon(cast.admin, cast.realm, features=list(Feature), inventory=inventory("tally"))
     cast.admin.api.data("agents/test", name="tally")
     assert drain(cast.operator, box) == {"tests_at_work": 1}
-    refused = cast.admin.api.data("agents/test", name="tally")
-    assert "It is drained" in str(refused)
+    test_id = cast.admin.api.data("agents/test", name="tally")["test_id"]
+    refused = ConnectionTest.objects.get(id=test_id)
+    assert (refused.state, "It is drained" in refused.message) == ("failed", True)
 
 
 def test_who_may_drain(cast):
