@@ -65,6 +65,7 @@ def enqueue(
         worktree=order.worktree,
         ref=order.ref,
         priority=priority,
+        runs_on=list(plan.labels) or None,
         concurrency=limits_of(plan) or None,
         bound_to=order.daemon,
     )

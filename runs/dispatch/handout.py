@@ -2,6 +2,7 @@
 
 import uuid
 from datetime import timedelta
+from functools import cache, partial
 from uuid import UUID
 
 from django.db import transaction
@@ -111,24 +112,23 @@ def _match(realm: Realm, free: list[Daemon]) -> None:
     if not free:
         return
     taken, places = _workspaces_in_use(realm), Places(realm)
-    fitness: dict[UUID, Fitness] = {}
+    fitness = cache(partial(_fitness, realm))
     stuck = set()
     columns = ("plan", "starter", "bound_to", "workspace", "worktree")
     queue = _queued().filter(~_WAITS_ITS_TURN, realm=realm).order_by("-priority", "created_at")
-    rows = queue.values_list("id", "team_label", "concurrency", *columns)
-    for run_id, team, limits, *wants in rows:
+    rows = queue.values_list("id", "team_label", "runs_on", "concurrency", *columns)
+    for run_id, team, labels, limits, *wants in rows:
         if tuple(wants) in stuck or not places.admit(team, limits):
             continue
         plan_id, starter_id, bound_to_id, workspace, worktree = wants
-        if plan_id not in fitness:
-            fitness[plan_id] = _fitness(realm, plan_id)
         fitting = (
             daemon
             for daemon in sorted(free, key=lambda daemon: daemon.load)
             if bound_to_id in (None, daemon.id)
             and daemon.takes_runs_of(starter_id)
             and taken.admits(daemon.id, workspace, worktree)
-            and not fitness[plan_id].lacks(daemon, workspace)
+            and set(labels or ()) <= set(daemon.labels)
+            and not fitness(plan_id).lacks(daemon, workspace)
         )
         if (daemon := next(fitting, None)) is None:
             stuck.add(tuple(wants))

@@ -96,7 +96,9 @@ class Run(Row):
     worktree = models.BooleanField(default=False)  # it works in one of its own instead
     ref = models.CharField(max_length=MAX_REF_LENGTH, blank=True, default="")
     priority = models.IntegerField(default=0)
-    concurrency = models.JSONField(null=True)  # the limits of its teams, by `@scope/name`
+    # From its plan, so that a hand-out can pass over the run without reading that.
+    runs_on = models.JSONField(null=True)  # the labels of all its teams
+    concurrency = models.JSONField(null=True)  # their limits, by `@scope/name`
 
     # A nested team's run has a parent, and the outermost run as its root.
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")

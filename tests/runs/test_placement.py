@@ -1,13 +1,14 @@
 """A team's `runs_on` and `concurrency`."""
 
+from itertools import count
+
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from catalog.teams.models import TeamVersion
 from hub.orgs.models import Realm
 from tests.support.dispatch import FakeDaemon, enqueue, publish
 from tests.support.run_pages import words
+from tests.support.servers import at_once
 from tests.support.teams import team_text
 
 ECHO = "name: a, agent: echo"
@@ -114,15 +115,29 @@ def test_a_run_takes_a_place_of_each_team_that_it_nests(cast, box):
         run.complete()
 
 
-def test_a_longer_queue_costs_no_more_queries(cast, box):
+def test_a_longer_queue_costs_no_more_queries(cast, box, same_queries):
+    FakeDaemon(cast.admin, cast.realm, labels=["gpu"])
     team(cast, "concurrency: 1")
     enqueue(cast.operator)
     box.start()
-    counts = []
-    for more in (1, 5):
-        for _ in range(more):
-            enqueue(cast.operator)
-        with CaptureQueriesContext(connection) as queries:
-            assert box.poll() == []
-        counts.append(len(queries))
-    assert counts[0] == counts[1]
+    names = (f"train-{number}" for number in count())
+
+    def grow():
+        team(cast, "runs_on: gpu", name := next(names))
+        enqueue(cast.operator, name)
+        enqueue(cast.operator)
+
+    grow()
+    same_queries(lambda: box.api.post("sync/poll", daemon_id=box.id, wait_ms=0), grow)
+    assert box.poll() == []
+
+
+@pytest.mark.django_db(transaction=True)
+def test_daemons_that_poll_at_once_keep_to_the_limit(cast):
+    team(cast, "concurrency: 2")
+    daemons = [FakeDaemon(cast.admin, cast.realm) for _ in range(5)]
+    queued = [enqueue(cast.operator) for _ in daemons]
+
+    polled = at_once(*(daemon.poll for daemon in daemons))
+    handed = [command["body"]["run_id"] for commands in polled for command in commands]
+    assert sorted(handed) == sorted(queued[:2])
