@@ -105,7 +105,8 @@ def get_version(org: Org, name: str, version: str | None = None) -> AgentVersion
 
 def require_operations(version: AgentVersion) -> AgentVersion:
     """Only an agent that can be in a phase has operations to document or try."""
-    if product := version.spec.product:
+    if not version.spec.is_runnable:
+        product = version.spec.product
         raise NotFoundError(f"`{version}` runs on {product}, so it has no phase to describe.")
     return version
 

@@ -34,6 +34,7 @@ class Field:
     runtime: bool = False
     fields: tuple["Field", ...] = ()
     rule: str = ""  # a key of `value_rules.RULES`
+    is_closed: bool = False  # an object that takes no keys but its `fields`
 
     @property
     def has_rules(self) -> bool:
@@ -131,6 +132,27 @@ class Part:
 
 
 @dataclass(frozen=True, slots=True)
+class Runner:
+    """The program of ours that runs another product's agent."""
+
+    feature: str  # that a daemon has if it has this runner
+    program: str  # its path in `cliq/runners/`, for Python or Node
+    loads_entry: bool = False  # the spec's `entry` is code, whose dependencies are installed too
+    must_match: bool = False  # a machine's copy must have the checksum of the registered one
+    takes_role: bool = False
+    least_node: str = ""  # as `22.20`
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    """Why an agent cannot run, though its definition is valid."""
+
+    code: str
+    message: str
+    hint: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class AgentSpec:
     """`name` and `version` are empty where a format lets a manifest leave them to the Hub."""
 
@@ -149,7 +171,23 @@ class AgentSpec:
     env: tuple[str, ...] = ()
     parts: tuple[Part, ...] = ()
     has_test: bool = False  # it can try its settings with one harmless call
-    product: str = ""  # the product that runs it, if that is not Cliq
+    product: str = ""  # whose format it is in, if that is not Cliq's
+    runner: Runner | None = None  # without one, such an agent is only cataloged
+    obstacles: tuple[Obstacle, ...] = ()
+    checksum: str = ""  # of its definition, if it has a runner
+
+    @property
+    def is_runnable(self) -> bool:
+        return not self.product or self.runner is not None
+
+    @property
+    def takes_role(self) -> bool:
+        """Whether a phase without a role leaves it with no brief."""
+        return self.runner.takes_role if self.runner else self.agent_type == "llm"
+
+    @property
+    def required_checksum(self) -> str:
+        return self.checksum if self.runner and self.runner.must_match else ""
 
     @property
     def key(self) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cliq.core.errors import CliqError
 from cliq.core.limits import KILOBYTE
+from cliq.core.spec import Runner
 from cliq.core.wording import quote
 from cliq.daemon.builds import Builder
 from cliq.engine.git import is_repository
@@ -16,7 +17,7 @@ from cliq.machine.agents_path import AgentsPath, LocalAgent
 from cliq.machine.fingerprints import fingerprints_of
 from cliq.machine.requirements import PROGRAMS, programs_on_path
 from cliq.machine.settings import LocalSettings
-from cliq.protocol.inventory import MAX_FAULT, MAX_PROGRAMS, AvailableAgent, Hidden, Inventory
+from cliq.protocol.inventory import MAX_FAULT, MAX_PROGRAMS, AvailableAgent, Copy, Hidden, Inventory
 
 _LEAST_FREE_BYTES = 256 * KILOBYTE
 
@@ -37,7 +38,13 @@ def take_inventory(
         agents=[
             AvailableAgent(name=agent.spec.name, version=version)
             for agent in offered
+            if not agent.spec.product
             for version in agent.versions
+        ],
+        definitions=[
+            _copy_of(agent, agent.spec.runner)
+            for agent in found
+            if agent.spec.runner and agent.spec.name not in builds
         ],
         builds=list(builds.values()),
         binaries=sorted({name for spec in specs for name in spec.binaries if name in PROGRAMS}),
@@ -65,6 +72,18 @@ def take_inventory_or_fault(
     except CliqError as error:
         warn(error.message)
         return Inventory(faults=[error.message])
+
+
+def _copy_of(agent: LocalAgent, runner: Runner) -> Copy:
+    spec = agent.spec
+    about = {"name": spec.name, "version": spec.version, "checksum": spec.checksum}
+    try:
+        launching.command_of(agent)
+    except launching.CannotStartError as error:
+        about |= {"fault_code": error.code, "fault": str(error)}
+    except CliqError as error:
+        about |= {"fault_code": "cannot_start", "fault": error.message}
+    return Copy(runner=runner.feature, **about)
 
 
 def _can_start(agent: LocalAgent, warn: Callable[[str], None]) -> bool:

@@ -232,7 +232,9 @@ class PhaseContext:
 
     def set_agent_version(self, agent: AgentSpec) -> None:
         """A built-in's goes with the next status, which spares a quick phase a commit."""
-        self.state.agent_version = agent.version
+        planned = self.team.planned.agents[self.phase.name].version
+        is_planned = agent.required_checksum or not agent.version  # the Hub gave it its number
+        self.state.agent_version = planned if is_planned else agent.version
         if agent.entry != "builtin":
             with self.run.reporter.atomic():
                 self.save()

@@ -94,6 +94,7 @@ def _bare(context: PhaseContext) -> Invocation:
     return Invocation(
         agent=context.phase.agent.name,
         version=context.phase.agent.version,
+        checksum=context.team.planned.checksums.get(context.phase.name, ""),
         run_id=context.team.id,
         phase=context.phase.name,
         attempt=context.state.attempt,

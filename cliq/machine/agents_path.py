@@ -15,9 +15,12 @@ from cliq.core.problems import errors_in
 from cliq.core.spec import NAME, NAME_RULE, AgentSpec
 from cliq.core.wording import is_printable, quote
 from cliq.machine import files, settings
+from cliq.machine.definitions import Definition, definitions_at
 from cliq.machine.manifests import ManifestFile, manifest_in
 
 INDEX_NAME = "agents.json"
+
+_RUNNERS = Path(__file__).parents[1] / "runners"
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +29,15 @@ class Candidate:
 
     name: str
     location: Path
+    definition: Definition | None = None  # if it is in another product's format
 
     @property
     def is_builtin(self) -> bool:
         return self.location in builtin_paths().values()
 
     def read(self) -> ManifestFile:
+        if self.definition:
+            return ManifestFile.of(self.definition)
         return ManifestFile.read(self.location, listed_as=self.name)
 
 
@@ -43,7 +49,17 @@ class LocalAgent:
 
     @property
     def entry(self) -> Path:
-        return (self.manifest.path.parent / self.spec.entry).absolute()
+        return (self.manifest.folder / self.spec.entry).absolute()
+
+    @property
+    def has_code(self) -> bool:
+        """Whether `entry` is a file that runs."""
+        return self.spec.runner.loads_entry if self.spec.runner else not self.spec.product
+
+    @property
+    def program(self) -> Path:
+        """The file that is started."""
+        return _RUNNERS / self.spec.runner.program if self.spec.runner else self.entry
 
     @property
     def versions(self) -> list[str]:
@@ -81,7 +97,10 @@ class AgentsPath:
         return self._candidates.get(name.lower(), [])
 
     def resolve(self, name: str, version: str | None = None) -> LocalAgent | None:
-        """The first valid agent of this name and, if one is pinned, of this version."""
+        """The first valid agent of this name and, if one is pinned, of this version.
+
+        A definition without a version answers to any pin, since only a Hub numbers those.
+        """
         candidates = self.candidates(name)
         for index, candidate in enumerate(candidates):
             try:
@@ -93,7 +112,7 @@ class AgentsPath:
                     agent = LocalAgent(manifest.spec, manifest, candidates[index + 1 :])
                     if version is None:
                         return agent
-                    if version in agent.versions:
+                    if version in agent.versions or not agent.spec.version:
                         return replace(agent, spec=replace(agent.spec, version=version))
                     continue
                 first = errors_in(manifest.problems)[0]
@@ -123,13 +142,32 @@ class AgentsPath:
             raise CliqError("It is not a folder.")
         index = directory / INDEX_NAME
         if not index.exists():
-            folders = sorted(directory.iterdir())
-            return [Candidate(folder.name, folder) for folder in folders if manifest_in(folder)]
+            return [each for place in sorted(directory.iterdir()) for each in self._in(place)]
         document = documents.read(files.read_text(index), str(index))
         listed = list(_read_index(document.root, directory)) if document.readable else []
         for problem in document.problems:
             self._warn(" ".join(filter(None, [f"{problem.place}:", problem.message, problem.hint])))
-        return listed
+        return [self._as_listed(candidate) for candidate in listed]
+
+    def _in(self, place: Path) -> list[Candidate]:
+        if manifest_in(place):
+            return [Candidate(place.name, place)]
+        try:
+            return [Candidate(each.name, each.path, each) for each in definitions_at(place)]
+        except (CliqError, OSError) as error:
+            self._warn(f"Skipped {place} on the agents path. {error}")
+            return []
+
+    def _as_listed(self, listed: Candidate) -> Candidate:
+        """An index may give a definition another name, if no other lies in its place."""
+        try:
+            found = [] if manifest_in(listed.location) else definitions_at(listed.location)
+        except (CliqError, OSError):
+            return listed  # reading it tells of the fault
+        named = [each for each in found if each.name == listed.name]
+        if not named and len(found) == 1:
+            named = [found[0].named(listed.name)]
+        return Candidate(listed.name, named[0].path, named[0]) if named else listed
 
 
 def _without_repeats(directories: Sequence[Path]) -> list[Path]:

@@ -1,6 +1,6 @@
 """An agent's manifest, as a file on this machine."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Self
@@ -13,6 +13,7 @@ from cliq.core.problems import Problem
 from cliq.core.spec import AgentSpec
 from cliq.core.wording import quote
 from cliq.machine import files
+from cliq.machine.definitions import Definition
 
 FILE_NAMES = FORMATS[DEFAULT_FORMAT].file_names
 NAME_MISMATCH = "name_mismatch"
@@ -34,6 +35,16 @@ class ManifestFile:
     content: Any
     spec: AgentSpec | None
     problems: list[Problem]
+    definition: Definition | None = None  # if it is in another product's format
+
+    @classmethod
+    def of(cls, definition: Definition) -> Self:
+        checked, path = definition.checked, definition.path
+        text, problems = checked.sources.get(str(path), ""), list(checked.problems)
+        if checked.is_valid and not checked.spec:
+            raise CliqError(f"{path} is a {checked.kind}, and no agent.")
+        spec = checked.spec and replace(checked.spec, name=definition.name)
+        return cls(path, text, checked.manifest, spec, problems, definition)
 
     @classmethod
     def read(cls, location: Path, *, listed_as: str | None = None) -> Self:
@@ -47,6 +58,10 @@ class ManifestFile:
         if spec and listed_as and spec.name != listed_as:
             spec, problems = None, [*_name_mismatch(text, path, listed_as), *problems]
         return cls(path, text, checked.manifest, spec, problems)
+
+    @property
+    def folder(self) -> Path:
+        return self.path if self.definition and self.path.is_dir() else self.path.parent
 
     @property
     def is_builtin(self) -> bool:

@@ -33,6 +33,7 @@ class Feature(StrEnum):
     MCP_DEFAULTS = auto()
     MCP_TOOLS = auto()
     MCP_OAUTH = auto()
+    RUNNER_CENDRIIX_PYTHON = auto()
 
 
 _DESCRIPTIONS: dict[str, str] = {
@@ -56,6 +57,7 @@ _DESCRIPTIONS: dict[str, str] = {
     Feature.MCP_DEFAULTS: "an MCP server with a default or `${workspaceFolder}`",
     Feature.MCP_TOOLS: "an MCP server with a list of allowed tools",
     Feature.MCP_OAUTH: "an MCP server with OAuth",
+    Feature.RUNNER_CENDRIIX_PYTHON: "Cendriix agents in Python",
 }
 _BY_SERVER_OPTION = {
     "transport": Feature.MCP_SSE,

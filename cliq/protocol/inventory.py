@@ -32,6 +32,15 @@ class Build(AvailableAgent):
         return self.state == "failed"
 
 
+class Copy(AvailableAgent):
+    """A definition in another product's format. Its version is empty unless it states one."""
+
+    runner: Name = Field(description="The daemon's feature that runs it.")
+    checksum: Name
+    fault_code: Name = Field("", description="Set if it cannot run on this machine.")
+    fault: Annotated[str, text_up_to(MAX_FAULT)] = ""
+
+
 class Hidden(Message):
     """What may be known of a secret that has a type."""
 
@@ -43,6 +52,7 @@ class Inventory(Message):
     """Of `binaries` and environment variables, it names those that its agents ask for."""
 
     agents: list[AvailableAgent] = Field(default=[], max_length=_MOST)
+    definitions: list[Copy] = Field(default=[], max_length=_MOST)
     builds: list[Build] = Field(default=[], max_length=_MOST)
     binaries: list[Name] = Field(default=[], max_length=_MOST)
     programs: list[Name] | None = Field(
@@ -78,6 +88,11 @@ class Inventory(Message):
         for agent in self.agents:
             versions.setdefault(agent.name.lower(), []).append(agent.version)
         return versions
+
+    @cached_property
+    def copies(self) -> dict[str, Copy]:
+        """The definitions, by name in lower case."""
+        return {copy.name.lower(): copy for copy in self.definitions}
 
     @property
     def failed_builds(self) -> list[Build]:

@@ -46,6 +46,7 @@ class TeamData(Message):
     definition: dict[str, Any]
     casts: list[tuple[str, list[str | int], str]]
     kept: dict[str, list[str]] = {}
+    checksums: dict[str, str] = {}
 
     @classmethod
     def of(cls, team: PlannedTeam) -> Self:
@@ -63,6 +64,7 @@ class TeamData(Message):
             ),
             casts=[(phase, list(path), kind) for (phase, path), kind in team.casts.items()],
             kept={phase: list(names) for phase, names in team.kept.items()},
+            checksums=dict(team.checksums),
         )
 
     def to_team(self) -> PlannedTeam:
@@ -78,6 +80,7 @@ class TeamData(Message):
             ),
             casts={(phase, tuple(path)): kind for phase, path, kind in self.casts},
             kept=self.kept,
+            checksums=self.checksums,
         )
 
 

@@ -64,12 +64,12 @@ def choose(latest: AgentVersion, realm: Realm, user_id: UUID | None, server: str
 
 def _require_test(latest: AgentVersion, server: str) -> None:
     spec = latest.spec
-    if spec.product:
+    if not spec.is_runnable:
         raise UntestableError(f"`{spec.name}` runs on {spec.product}, so no daemon can test it.")
     if not (server or spec.has_test):
         how = ' To add one, write `on_test` and put `"test": true` in its manifest.'
         message = f"`{spec.name}` has no connection test."
-        raise UntestableError(message if latest.agent.is_builtin else message + how)
+        raise UntestableError(message if latest.agent.is_builtin or spec.product else message + how)
 
 
 def _needs_of(latest: AgentVersion, daemons: Iterable[Daemon], server: str) -> Needs:

@@ -11,7 +11,7 @@ from catalog.agents.models import Agent, AgentVersion
 from catalog.agents.queries import agents_of
 from catalog.oauth.queries import Grants
 from catalog.settings.queries import StoredValues
-from cliq.core.formats import DEFAULT_FORMAT
+from cliq.core.formats import DEFAULT_FORMAT, FORMATS
 from cliq.core.requirements import Unmet, unmet_by_machine, unmet_by_servers, unmet_settings
 from cliq.core.settings.resolution import NOTHING, Resolution
 from cliq.core.settings.servers import SERVERS_KEY
@@ -23,6 +23,7 @@ from runs.daemons.queries import Machine, machines_in
 
 Holder = Machine | None  # a daemon that sent no inventory is taken to have everything
 
+_RUNNABLE = [DEFAULT_FORMAT, *(name for name, each in FORMATS.items() if each.runners)]
 _LOOKED_UP_BY_NAME = 500  # agents. For more, all of the org's values are read
 
 
@@ -55,7 +56,7 @@ def statuses_in(realm: Realm, agents: Collection[Agent]) -> list[Status]:
     specs = {version.agent_id: version.spec for version in latest}
 
     def status_of(agent: Agent) -> Status:
-        if agent.format != DEFAULT_FORMAT:
+        if agent.format not in _RUNNABLE:
             return Status(agent, State.RUNS_ELSEWHERE, "Daemons do not run agents of its format.")
         if spec := specs.get(agent.id):
             status = _untried(agent, spec, stored, grants, realm, holders.get(agent.key, []))
@@ -76,10 +77,11 @@ def needing_setup(realm: Realm) -> Q:
     """The condition on `Agent` that this is its status. Only those with a value are looked at."""
     valued = set(realm.org.setting_values.values_list("agent", flat=True))
     for machine in filter(None, machines_in(realm)):
-        valued.update(key for key in machine.inventory.versions if machine.inventory.layer(key))
+        held = [*machine.inventory.versions, *machine.inventory.copies]
+        valued.update(key for key in held if machine.inventory.layer(key))
     statuses = statuses_in(realm, list(agents_of(realm.org).filter(key__in=valued)))
     lacking = [status.agent.key for status in statuses if status.state == State.NEEDS_SETUP]
-    return Q(key__in=lacking) | Q(~Q(key__in=valued), needs_settings=True, format=DEFAULT_FORMAT)
+    return Q(key__in=lacking) | Q(~Q(key__in=valued), needs_settings=True, format__in=_RUNNABLE)
 
 
 def _holders(agents: Iterable[Agent], machines: list[Holder]) -> dict[str, list[Holder]]:
@@ -89,11 +91,14 @@ def _holders(agents: Iterable[Agent], machines: list[Holder]) -> dict[str, list[
         for key, versions in machine.inventory.versions.items():
             for version in versions:
                 by_copy[key, version].append(machine)
+        for key, copy in machine.inventory.copies.items():
+            by_copy[key, copy.version].append(machine)
     held = {key for key, _ in by_copy}
     keys = {agent.id: agent.key for agent in agents if agent.key in held}
     holders: dict[str, list[Holder]] = {a.key: [None] for a in agents} if None in machines else {}
     registered = AgentVersion.objects.filter(agent__in=keys).values_list("agent", "version")
-    for agent_id, version in registered:
+    unnumbered = ((agent_id, "") for agent_id in keys)
+    for agent_id, version in (*registered, *unnumbered):
         holders.setdefault(keys[agent_id], []).extend(by_copy[keys[agent_id], version])
     return holders
 

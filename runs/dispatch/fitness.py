@@ -28,6 +28,7 @@ from hub.client.install import install_command
 from hub.orgs.models import Realm
 from runs.daemons.models import Daemon
 from runs.daemons.programs import Programs
+from runs.dispatch.copies import copy_lack
 from runs.dispatch.needs import AgentNeed, Needs
 from runs.dispatch.secrets import SharedSecrets
 from runs.dispatch.workspaces import daemon_problems
@@ -287,6 +288,12 @@ def _upgrade_hint() -> str:
 def _agent_lack(need: AgentNeed, spec: AgentSpec, inventory: Inventory) -> Problem:
     if build := next((b for b in inventory.builds if b.name.lower() == need.agent), None):
         return _unbuilt(need, spec, build)
+    if copy := inventory.copies.get(need.agent):
+        return copy_lack(need, spec, copy)
+    if need.runner and need.agent in inventory.versions:
+        message = f"Its `{spec.name}` is a Cliq agent, and the registered one is {spec.product}'s."
+        hint = "Put the registered one first on its agents path."
+        return Problem("error", "agent_copy_differs", message, phase=need.phase, hint=hint)
     if held := inventory.versions.get(need.agent):
         has, needs = listing(held, "and"), listing(need.versions)
         message = f"It has `{spec.name}` {has}, and the run needs {needs}."

@@ -14,7 +14,7 @@ from cliq.core.spec import AgentSpec
 from cliq.core.teams import AgentUse, CheckedRun
 from cliq.core.teams.setting_checks import SettingCheck
 from cliq.protocol.features import Feature, needed_by
-from cliq.protocol.inventory import Inventory
+from cliq.protocol.inventory import Copy, Inventory
 from hub.orgs.models import Org
 
 
@@ -23,10 +23,36 @@ class AgentNeed:
     agent: str  # its name in lower case
     phase: str  # the first that uses it
     versions: list[str]  # any of them will do; the run was checked against the first
+    # Of the first, if it is in another product's format.
+    runner: str = ""
+    checksum: str = ""
+    must_match: bool = False
+    is_pinned: bool = False
+
+    @classmethod
+    def of(cls, use: AgentUse, others: Iterable[str]) -> Self:
+        spec = use.spec
+        must_match = bool(spec.required_checksum)
+        versions = [spec.version, *(() if use.pin or must_match else others)]
+        runner = spec.runner.feature if spec.runner else ""
+        return cls(spec.key, use.phase, versions, runner, spec.checksum, must_match, bool(use.pin))
 
     def version_in(self, inventory: Inventory | None) -> str | None:
+        if inventory and (copy := inventory.copies.get(self.agent)):
+            return self._version_of(copy)
+        if inventory and self.runner:
+            return None
         held = inventory.versions.get(self.agent, []) if inventory else self.versions
         return next((version for version in held if version in self.versions), None)
+
+    def _version_of(self, copy: Copy) -> str | None:
+        """Without a version of its own, it is known by its checksum, or taken for the latest."""
+        if copy.fault_code or copy.runner != self.runner:
+            return None
+        if copy.version and not self.must_match:
+            return copy.version if copy.version in self.versions else None
+        will_do = copy.checksum == self.checksum or not (self.must_match or self.is_pinned)
+        return self.versions[0] if will_do else None
 
 
 @dataclass(frozen=True)
@@ -68,9 +94,9 @@ class Needs:
         held = {
             (agent, version)
             for inventory in inventories
-            for agent, versions in inventory.versions.items()
+            for each in (*inventory.agents, *inventory.definitions)
+            for agent, version in [(each.name.lower(), each.version)]
             if (agent, None) in uses
-            for version in versions
         }
         checked = {(use.spec.key, use.spec.version) for use in run.agent_uses}
         checked |= {(need.agent, need.version) for need in settings.values()}
@@ -81,12 +107,10 @@ class Needs:
             is_planned = version == uses[agent, None].spec.version
             if not is_planned and not run.errors_with(rows[agent, version].spec):
                 others.setdefault(agent, []).append(version)
-        agents = [
-            AgentNeed(agent, use.phase, [use.spec.version, *(() if pin else others.get(agent, ()))])
-            for (agent, pin), use in uses.items()
-        ]
+        agents = [AgentNeed.of(use, others.get(agent, ())) for (agent, _), use in uses.items()]
         manifests = {f"{a}@{v}": [row.manifest, row.format] for (a, v), row in sorted(rows.items())}
         features = needed_by(run.plan) if run.plan else {}
+        features |= {need.runner: need.phase for need in agents if need.runner}
         if worktree:
             features[Feature.WORKTREE] = ""
         typed = [f"{a}@{v}" for (a, v), row in sorted(rows.items()) if row.has_typed_settings]

@@ -116,7 +116,7 @@ def get_agent(caller: Caller, arguments: WhichAgent) -> Agent:
     example = None
     if arguments.action:
         example = queries.get_operation(queries.require_operations(version), arguments.action)
-    elif not version.spec.product:
+    elif version.spec.is_runnable:
         example = next(iter(operations_of(version.spec).values()))
     added = {
         "versions": [each["version"] for each in details["versions"]],

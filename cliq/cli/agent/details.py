@@ -50,7 +50,7 @@ def _show(spec: AgentSpec, origin: Mapping[str, str]) -> None:
     facts = {
         "About": spec.description,
         "Type": spec.agent_type,
-        "Runs on": spec.product,
+        "Format" if spec.is_runnable else "Runs on": spec.product,
         **origin,
         "Entry": spec.entry,
         "Needs cliq": spec.min_cliq_version,

@@ -17,7 +17,8 @@ from cliq.core.limits import TooLargeError
 from cliq.core.problems import Problem
 from cliq.core.wording import listing, printable
 from cliq.machine import files
-from cliq.machine.manifests import NAME_MISMATCH, ManifestFile
+from cliq.machine.definitions import definitions_at, read_text
+from cliq.machine.manifests import NAME_MISMATCH, ManifestFile, manifest_in
 from cliq.terminal import output
 
 
@@ -80,6 +81,8 @@ def find(target: str, options: Options, *, skip_invalid: bool) -> list[Draft]:
         )
     found = find_manifest(target, skip_invalid=skip_invalid)
     try:
+        if isinstance(found, ManifestFile) and (known := found.definition):
+            return [_check(known.submission, replace(options, format=known.checked.format))]
         if isinstance(found, ManifestFile):
             submission = Submission(found.text, printable(str(found.path)))
             draft = _check(submission, replace(options, format=DEFAULT_FORMAT))
@@ -98,9 +101,12 @@ def find(target: str, options: Options, *, skip_invalid: bool) -> list[Draft]:
 
 def _submissions_at(location: Path, format: str | None) -> list[Submission]:
     formats = [FORMATS[format]] if format else list(FORMATS.values())
+    known = [] if format is None and manifest_in(location) else definitions_at(location)
     for each in formats:
         if gathered := each.gather(location):
             return gathered
+        if found := [d.submission for d in known if d.checked.format == each.name]:
+            return found
         for pattern in each.file_names:
             if paths := sorted(path for path in location.glob(pattern) if path.is_file()):
                 return [_submission_in(path) for path in paths]
@@ -113,27 +119,22 @@ def _submissions_at(location: Path, format: str | None) -> list[Submission]:
 
 
 def _submission_in(path: Path) -> Submission:
-    text = _read(path)
+    text = read_text(path)
     return Submission(text.text, text.file, read_beside=partial(_read_beside, path))
 
 
 def _read_beside(path: Path, name: str) -> Text | None:
     other = path.parent / name
-    return _read(other) if other.is_file() else None
-
-
-def _read(path: Path) -> Text:
-    return Text(printable(str(path)), files.read_text(path))
+    return read_text(other) if other.is_file() else None
 
 
 def _check(submission: Submission, options: Options) -> Draft:
     given = {"name": options.name, "version": options.version}
+    named = {role: read_text(files.expand(at)) for role, at in options.companions.items() if at}
     submission = replace(
         submission,
-        overrides={key: value for key, value in given.items() if value is not None},
-        companions={
-            role: _read(files.expand(path)) for role, path in options.companions.items() if path
-        },
+        overrides={**submission.overrides, **{k: v for k, v in given.items() if v is not None}},
+        companions={**submission.companions, **named},
     )
     checked = check(submission, options.format)
     return Draft(submission, checked, checked.problems)

@@ -22,6 +22,7 @@ _NODE_FAULT = re.compile(r"\[stdin\]:(\d+)\n.*^(SyntaxError: [^\n]*)", re.DOTALL
 _FIXES = {
     "entry_missing": "Build the agent, or correct `entry`.",
     "binary_missing": "Install it, or add its folder to PATH.",
+    "node_outdated": "Upgrade Node.",
     "agent_not_runnable": "Give it a `#!` line and run `chmod +x`.",
 }
 
@@ -37,8 +38,12 @@ def check_entry(agent: LocalAgent) -> Finding | None:
         fix = f"Mend that, and run `cliq doctor {agent.spec.name}` again."
         return Finding("error", "dependencies", str(error), fix)
     except launching.CannotStartError as error:
-        topic = "binary" if error.code == "binary_missing" else "manifest"
-        return Finding("error", topic, str(error), _FIXES[error.code])
+        if not agent.spec.is_runnable:
+            return Finding("warning", "manifest", str(error), "It can only be cataloged.")
+        topic = "binary" if error.code in ("binary_missing", "node_outdated") else "manifest"
+        return Finding("error", topic, str(error), _FIXES.get(error.code, "Mend its definition."))
+    if not agent.has_code:
+        return None
     entry = agent.entry
     try:
         if entry.suffix == ".py":

@@ -1,5 +1,7 @@
 """The agent formats: text in, the common spec and problems out."""
 
+import hashlib
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -68,7 +70,8 @@ def check(submission: Submission, format: str | None = None) -> CheckedManifest:
             message = f"This was checked as {chosen.label}, but looks like {likely.label}."
             hint = f"Set the format to `{likely.name}`."
             notes.append(Problem("warning", "other_format", message, hint=hint))
-    return replace(checked, problems=[*notes, *checked.problems])
+    spec = checked.spec and _with_checksum(checked.spec, checked.manifest)
+    return replace(checked, spec=spec, problems=[*notes, *checked.problems])
 
 
 def check_manifest(
@@ -87,5 +90,13 @@ def check_manifest(
 
 def load_spec(manifest: Any, format: str = DEFAULT_FORMAT, version: str = "") -> AgentSpec:
     """The spec of a manifest that was accepted earlier, whatever today's rules would say."""
-    spec = FORMATS[format].load(manifest)
+    spec = _with_checksum(FORMATS[format].load(manifest), manifest)
     return replace(spec, version=version) if version else spec
+
+
+def _with_checksum(spec: AgentSpec, manifest: Any) -> AgentSpec:
+    """Unless its format has a checksum of its own, it is that of what the Hub stores."""
+    if spec.runner is None or spec.checksum:
+        return spec
+    text = json.dumps(manifest, sort_keys=True)
+    return replace(spec, checksum=hashlib.sha256(text.encode()).hexdigest())

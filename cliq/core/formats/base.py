@@ -1,6 +1,6 @@
 """What a format is given, and what it gives back."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -8,7 +8,7 @@ from typing import Any, Self
 from cliq.core import documents
 from cliq.core.documents import Document, Node
 from cliq.core.problems import Problem, errors_in
-from cliq.core.spec import NAME, NAME_RULE, AgentSpec
+from cliq.core.spec import NAME, NAME_RULE, AgentSpec, Field, Runner
 from cliq.core.versions import MAX_VERSION_LENGTH, VERSION_RULE, is_semver
 from cliq.core.wording import quote
 
@@ -27,6 +27,9 @@ class FolderError(Exception):
 class Text:
     file: str
     text: str
+
+
+ReadText = Callable[[Path], Text]
 
 
 @dataclass(frozen=True)
@@ -111,6 +114,28 @@ class Format:
     file_names: tuple[str, ...] = ()  # patterns for its manifest in an agent's folder
     # For a format whose agents are whole folders: those at a path, if there are any.
     gather: Callable[[Path], list[Submission]] = lambda path: []
+    # The definitions that a file or a folder on the agents path is or holds. Each has its path as
+    # its `file`, and comes with its companions, since nothing is read beside it later.
+    find: Callable[[Path, ReadText], Iterable[Submission]] = lambda location, read: ()
+    runners: tuple[Runner, ...] = ()  # all that its specs name
+
+
+def files_at(location: Path, patterns: Collection[str]) -> list[Path]:
+    """The file itself, or those directly in the folder, if their names fit."""
+    paths = sorted(location.iterdir()) if location.is_dir() else [location]
+    return [path for path in paths if any(map(path.match, patterns)) and path.is_file()]
+
+
+def mapping_input(name: str, description: str, keys: Sequence[Field] | None = None) -> Field:
+    """A phase's `name: {key: value}`. Unless the keys are given, it takes any."""
+    return Field(
+        name,
+        "object",
+        required=any(key.must_be_given for key in keys or ()),
+        description=description,
+        fields=tuple(keys or ()),
+        is_closed=keys is not None,
+    )
 
 
 def holds_object(document: Document, hint: str) -> bool:

@@ -44,7 +44,8 @@ class PhaseChecker:
         self._by_action: dict[tuple[str | None, str | None], Record] = {}
 
     def check(self, phase: Node, phase_type: str | None, *, has_role_file: bool = False) -> None:
-        if self.agent.product or (phase_type and phase_type not in phase_types_for(self.agent)):
+        is_misplaced = phase_type and phase_type not in phase_types_for(self.agent)
+        if is_misplaced or not self.agent.is_runnable:
             self._refuse_agent(phase, phase_type)
             shape_without_agent(phase_type, has_controls=False).check(phase)
             return
@@ -59,7 +60,7 @@ class PhaseChecker:
                 message = f"{quote(name)} is not a field in a version from the first release."
                 phase[name].report("unknown_field", message, "Publish it again.", at_key=True)
         role = self.agent.inputs.get("role")
-        wants_role = self.agent.agent_type == "llm" or (role and role.must_be_given)
+        wants_role = self.agent.takes_role or (role and role.must_be_given)
         if wants_role and not phase["role"].present and not has_role_file:
             phase["role"].warn(
                 "missing_role",
@@ -100,7 +101,7 @@ class PhaseChecker:
 
     def _refuse_agent(self, phase: Node, phase_type: str | None) -> None:
         agent, allowed = self.agent, phase_types_for(self.agent)
-        if agent.product:
+        if not agent.is_runnable:
             message = f"{quote(agent.name)} is a {agent.product} agent, which Cliq cannot run."
             hint = f"Name a Cliq agent, or start {agent.product} from a phase's `commands`."
             phase["agent"].report("agent_not_runnable", message, hint)

@@ -118,7 +118,7 @@ STANDS_FOR = {
 def phase_types_for(agent: AgentSpec) -> tuple[str, ...]:
     """The types of phase that an agent can run."""
     types = {"llm": ("standard", "gate"), "gate": ("gate",), "meta": NESTING_TYPES, "notify": ()}
-    return () if agent.product else types.get(agent.agent_type, ("standard",))
+    return types.get(agent.agent_type, ("standard",)) if agent.is_runnable else ()
 
 
 def own_slots(phase_types: Collection[str]) -> dict[str, Slot]:

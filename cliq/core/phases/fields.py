@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from cliq.core.documents import Document, Node
@@ -49,7 +50,8 @@ def shape_of(field: Field) -> Shape:
         case "boolean":
             return OrTemplate(Boolean())
         case "object":
-            return record_of(field.fields)
+            closed_as = f"`{field.name}`" if field.is_closed else ""
+            return replace(record_of(field.fields), closed_as=closed_as)
         case "string[]":
             return ListOf(OrTemplate(Text(field.enum)) if field.enum else Text(), or_data=True)
         case "command[]":

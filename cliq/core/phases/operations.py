@@ -105,7 +105,7 @@ class Operation:
 
     def example(self) -> dict[str, Any]:
         phase: dict[str, Any] = {**self.shape.example(), **self.implied}
-        if self.agent.agent_type == "llm" and self.shape.slots["role"].shape == Text():
+        if self.agent.takes_role and self.shape.slots["role"].shape == Text():
             phase["role"] = "Say who the agent is, what to produce and what to leave alone."
         return {key: phase[key] for key in self.shape.slots if key in phase}
 

@@ -221,6 +221,11 @@ def _plan(tree: TeamTree, filled: InputChecker) -> Plan:
             definition=team.document.value,
             casts=filled.casts[team.source.ref],
             kept={step.phase.name: step.kept for step in team.steps if step.kept},
+            checksums={
+                step.phase.name: checksum
+                for step in team.steps
+                if (checksum := tree.lookup.agents[step.phase.agent].required_checksum)
+            },
         )
 
     teams = tree.teams.values()

@@ -44,6 +44,7 @@ class PlannedTeam:
     definition: Mapping[str, Any]
     casts: Mapping[tuple[str, Path], str]
     kept: Mapping[str, Collection[str]]  # by phase: the controls' names that are its agent's inputs
+    checksums: Mapping[str, str]  # by phase: what its agent's definition must have, if any
 
     @cached_property
     def team(self) -> Team:

@@ -185,6 +185,9 @@ class TeamChecker:
                 phase.agent, replace(node["agent"], severity=self.gaps), self.lookup
             )
             return None
+        for each in spec.obstacles:
+            message = f"{quote(spec.name)} cannot run. {each.message}"
+            replace(node["agent"], severity=self.gaps).report(each.code, message, each.hint)
         return self._checkers.setdefault(
             phase.agent, PhaseChecker(spec, has_notices=self.reader.has_notices)
         )

@@ -29,7 +29,7 @@ from cliq.engine.invocation.outcomes import (
     Usage,
     Verdict,
 )
-from cliq.engine.invocation.payload import payload_of
+from cliq.engine.invocation.payload import definition_of, payload_of
 from cliq.engine.invocation.processes import (
     TOKEN_VARIABLES,
     Process,
@@ -132,6 +132,8 @@ class _Attempt:
         scripts = scripts_of(due)
         values = {name: text for script in scripts for name, text in script.env.items()}
         payload = payload_of(replace(invocation, commands=due), resolution, scripts, checks)
+        if agent.spec.runner:
+            payload["definition"] = definition_of(agent)
         if tokens := await oauth.tokens_for(invocation, resolution.servers):
             self.redactor = _redactor(invocation, [*_secrets_of(resolution), *tokens.values()])
             oauth.add_tokens(payload, tokens)

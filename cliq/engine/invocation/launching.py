@@ -1,10 +1,15 @@
 """Which agent a phase names, whether it can run here, and the command that starts it."""
 
 import os
+import shutil
+import subprocess
 import sys
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from urllib.parse import urlencode
+
+from semver import Version
 
 from cliq.core.documents import Document, Node
 from cliq.core.phases.fields import shape_of
@@ -32,6 +37,8 @@ def find_agent(invocation: Invocation, warn: Callable[[str], None]) -> LocalAgen
     name, pin = invocation.agent, invocation.version
     path = AgentsPath.configured(warn)
     agent = path.resolve(name, pin)
+    if invocation.checksum and (agent := agent or path.resolve(name)):
+        _require_checksum(agent, invocation.checksum)
     if agent is None and pin and (other := path.resolve(name)):
         raise CannotStartError(
             "agent_version_mismatch",
@@ -44,6 +51,12 @@ def find_agent(invocation: Invocation, warn: Callable[[str], None]) -> LocalAgen
     if agent.shadows:
         warn(f"{quote(name)} in {agent.manifest.path.parent} shadows another of its name.")
     return agent
+
+
+def _require_checksum(agent: LocalAgent, checksum: str) -> None:
+    if agent.spec.checksum != checksum:
+        message = f"{agent.manifest.path} differs from the definition that the run was checked for."
+        raise CannotStartError("agent_copy_differs", message)
 
 
 def resolve_settings(agent: LocalAgent, invocation: Invocation) -> Resolution:
@@ -85,28 +98,61 @@ def command_of(agent: LocalAgent, environments: Sequence[Environment] = ()) -> P
     """`environments` are those that hold its dependencies."""
     if agent.manifest.is_builtin:
         return Module(f"cliq.builtins.{agent.manifest.path.parent.name}.agent")
-    entry = agent.entry
-    if not os.path.isfile(entry):  # noqa: PTH113  (Path.is_file raises for an overlong name)
-        raise CannotStartError("entry_missing", f"The agent's entry, {entry}, is not a file.")
-    if entry.suffix == ".py":
+    _require_runnable(agent)
+    program, runner = agent.program, agent.spec.runner
+    if program.suffix == ".py":
+        if runner and not runner.loads_entry:
+            return Module(f"cliq.runners.{runner.program.removesuffix('.py').replace('/', '.')}")
         own = (str(each.path / INTERPRETER) for each in environments)
-        return [next(own, sys.executable), "-u", str(entry)]
-    if not runs_on_node(entry):
-        if not os.access(entry, os.X_OK):
-            message = f"The agent's entry, {entry}, is not for Python or Node, nor an executable."
+        return [next(own, sys.executable), "-u", str(program)]
+    if not runs_on_node(program):
+        if not os.access(program, os.X_OK):
+            message = f"The agent's entry, {program}, is not for Python or Node, nor an executable."
             raise CannotStartError("agent_not_runnable", message)
-        return [str(entry)]
+        return [str(program)]
     if "node" not in PROGRAMS:
         node = Unmet("binary_missing", agent.spec.name, "node")
         raise CannotStartError(node.code, node.message)
-    return _node_command(entry, [each.path.resolve() / MODULES for each in environments])
+    if runner and runner.least_node:
+        _require_node(agent, runner.least_node)
+    return _node_command(agent, [each.path.resolve() / MODULES for each in environments])
 
 
-def _node_command(entry: Path, modules: Sequence[Path]) -> list[str]:
+def _require_runnable(agent: LocalAgent) -> None:
+    spec = agent.spec
+    if not spec.is_runnable:
+        message = f"{quote(spec.name)} is a {spec.product} agent, which Cliq cannot run."
+        raise CannotStartError("agent_not_runnable", message)
+    for obstacle in spec.obstacles:
+        raise CannotStartError(obstacle.code, f"{obstacle.message} {obstacle.hint}".strip())
+    # Path.is_file raises for an overlong name.
+    if agent.has_code and not os.path.isfile(agent.entry):  # noqa: PTH113
+        raise CannotStartError("entry_missing", f"The agent's entry, {agent.entry}, is not a file.")
+
+
+def _require_node(agent: LocalAgent, least: str) -> None:
+    node = Path(shutil.which("node") or "node").resolve()
+    held = _version_of(node, node.stat().st_mtime_ns)
+    wanted = Version.parse(least, optional_minor_and_patch=True)
+    if not Version.is_valid(held) or Version.parse(held) < wanted:
+        needs = f"{quote(agent.spec.name)} needs Node {least} or newer"
+        raise CannotStartError("node_outdated", f"{needs}, and this is {held or 'unknown'}.")
+
+
+@lru_cache(8)
+def _version_of(node: Path, changed_at: int) -> str:
+    try:
+        said = subprocess.run(["node", "--version"], capture_output=True, timeout=60).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return said.decode(errors="replace").strip().removeprefix("v")
+
+
+def _node_command(agent: LocalAgent, modules: Sequence[Path]) -> list[str]:
     """`import` finds the folders of modules through the hook, and `require` through NODE_PATH."""
     query = [("modules", folder.as_uri()) for folder in modules]
     options = ["--disable-warning=MODULE_TYPELESS_PACKAGE_JSON"]
-    if is_typescript(entry):
+    if agent.has_code and is_typescript(agent.entry):
         query.append(("typescript", ""))
         options.append("--enable-source-maps")
     command = [
@@ -114,7 +160,7 @@ def _node_command(entry: Path, modules: Sequence[Path]) -> list[str]:
         *options,
         "--import",
         f"{_NODE_HOOK.as_uri()}?{urlencode(query)}",
-        str(entry),
+        str(agent.program),
     ]
     search = os.pathsep.join(filter(None, [*map(str, modules), os.environ.get("NODE_PATH")]))
     return ["/usr/bin/env", f"NODE_PATH={search}", *command] if modules else command

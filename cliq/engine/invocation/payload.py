@@ -15,6 +15,7 @@ from cliq.engine.invocation import prompts
 from cliq.engine.invocation.outcomes import CommandResult
 from cliq.engine.invocation.requests import Invocation
 from cliq.machine import files
+from cliq.machine.agents_path import LocalAgent
 
 PROTOCOL_VERSION = 1
 
@@ -90,6 +91,16 @@ def payload_of(
             if entry.secret or looks_secret(entry.key)  # an agent may look here for `project_key`
             if entry.text is not None and entry.key != SERVERS_KEY
         },
+    }
+
+
+def definition_of(agent: LocalAgent) -> dict[str, Any]:
+    """What a runner is told of the agent that it is to run."""
+    return {
+        "path": str(agent.manifest.path.absolute()),
+        "folder": str(agent.manifest.folder.absolute()),
+        "entry": str(agent.entry) if agent.has_code else None,
+        "manifest": agent.manifest.content,
     }
 
 

@@ -33,6 +33,7 @@ class Invocation:
 
     agent: str
     version: str | None = None  # the pin
+    checksum: str = ""  # that its definition must have, whatever version that names
     run_id: str
     phase: str
     attempt: int = 1

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from cliq.core.documents import to_yaml
+from cliq.core.spec import AgentSpec
 from hub.audit.models import AuditEvent
 from tests.support.formats import CENDRIIX, blueprint, case, clear_ideas
 from tests.support.manifests import manifest, register
@@ -114,7 +115,8 @@ def test_a_blueprints_variables_are_write_only_settings(cast):
 
 
 @pytest.mark.parametrize("format", AGENTS)
-def test_an_agent_of_another_format_is_shown_but_is_no_phase(cast, format):
+def test_an_agent_of_a_format_without_a_runner_is_shown_but_is_no_phase(cast, format, monkeypatch):
+    monkeypatch.setattr(AgentSpec, "is_runnable", property(lambda spec: not spec.product))
     register(cast.operator, AGENTS[format], format=format)
     team = to_yaml({"phases": [{"name": "work", "agent": "guest@1.0.0"}]})
 

@@ -1,0 +1,1 @@
+"""The programs that run other products' agents: a folder for each format."""
