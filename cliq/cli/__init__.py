@@ -15,10 +15,13 @@ from cliq.cli import (
     doctor,
     imports,
     mcp,
+    member,
+    realm,
     runs,
     secret,
     settings,
     team,
+    token,
     trigger,
 )
 from cliq.core.release import VERSION
@@ -33,6 +36,9 @@ app.add_typer(daemon.app, name="daemon")
 app.add_typer(settings.app, name="settings")
 app.add_typer(secret.app, name="secret")
 app.add_typer(mcp.app, name="mcp")
+app.add_typer(realm.app, name="realm")
+app.add_typer(member.app, name="member")
+app.add_typer(token.app, name="token")
 app.add_typer(doctor.app)
 app.add_typer(runs.app)
 app.add_typer(imports.app)

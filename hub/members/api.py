@@ -43,8 +43,11 @@ def get_members(call: Call, body: MemberFilter) -> Page[Membership]:
     return body.page_of(queries.members_of(org, query=body.query, role=body.role or ""))
 
 
-class MemberRef(OrgBody):
+class WhichMember(OrgBody):
     user_id: Uuid
+
+
+class MemberRef(WhichMember):
     revoke_tokens: Boolean = Field(
         False, description="Also revoke the service and shared realm tokens that they made."
     )
@@ -83,16 +86,71 @@ def remove_member(call: Call, body: MemberRef) -> dict[str, Any]:
     return {"removed": True, "tokens": list(tokens_made_by(access.org, body.user_id))}
 
 
-def _to_revoke(access: Access, body: MemberRef) -> list[UUID]:
-    made = revocable(access, tokens_made_by(access.org, body.user_id))
-    return [token.id for token in made] if body.revoke_tokens else []
+class Departure(OrgBody):
+    revoke_tokens: Boolean = Field(
+        False, description="Also revoke the service and shared realm tokens that you made."
+    )
 
 
-@endpoint(flag("left"))
-def leave_org(call: Call, body: OrgBody) -> dict[str, bool]:
+class Departed(Reply):
+    left = serializers.BooleanField()
+    tokens = TokenReply(
+        many=True, required=False, help_text="With `revoke_tokens`: those that still work."
+    )
+
+
+@endpoint(Departed())
+def leave_org(call: Call, body: Departure) -> dict[str, Any]:
     """Leave an org"""
-    actions.leave_org(call.authorize(Permission.READ))
-    return {"left": True}
+    access = call.authorize(Permission.READ)
+    if not body.revoke_tokens:
+        actions.leave_org(access)
+        return {"left": True}
+    user_id = access.actor.require_person().id
+    seen = list(tokens_made_by(access.org, user_id).filter(access.visible()))
+    ending = _revocable_ids(access, user_id)
+    actions.leave_org(access, ending)
+    return {"left": True, "tokens": [token for token in seen if token.id not in ending]}
+
+
+class MadeTokens(Reply):
+    tokens = TokenReply(many=True, help_text=_STILL_WORKING)
+
+
+@endpoint(MadeTokens())
+def get_member_tokens(call: Call, body: WhichMember) -> dict[str, Any]:
+    """List the service and shared realm tokens that a member made"""
+    org = call.authorize(Permission.MANAGE_MEMBERS).org
+    return {"tokens": list(tokens_made_by(org, queries.get_member(org, body.user_id).user_id))}
+
+
+class Revocation(WhichMember):
+    token_ids: list[Uuid] | None = Field(
+        None, max_length=10_000, description="Only these. By default, all of them."
+    )
+
+
+class RevokedTokens(MadeTokens):
+    revoked = serializers.IntegerField(help_text="How many.")
+
+
+@endpoint(RevokedTokens())
+def revoke_member_tokens(call: Call, body: Revocation) -> dict[str, Any]:
+    """Revoke the tokens that a member made, as far as you may"""
+    access = call.authorize(Permission.MANAGE_MEMBERS)
+    ids = set(_revocable_ids(access, body.user_id))
+    if body.token_ids is not None:
+        ids &= set(body.token_ids)
+    actions.revoke_tokens_made_by(access, body.user_id, ids)
+    return {"revoked": len(ids), "tokens": list(tokens_made_by(access.org, body.user_id))}
+
+
+def _to_revoke(access: Access, body: MemberRef) -> list[UUID]:
+    return _revocable_ids(access, body.user_id) if body.revoke_tokens else []
+
+
+def _revocable_ids(access: Access, user_id: UUID) -> list[UUID]:
+    return [token.id for token in revocable(access, tokens_made_by(access.org, user_id))]
 
 
 @endpoint(MEMBER_PAGE)

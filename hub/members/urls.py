@@ -16,5 +16,7 @@ urlpatterns = [
     path("v1/members/get", api.get_members),
     path("v1/members/update", api.update_member),
     path("v1/members/remove", api.remove_member),
+    path("v1/members/get_tokens", api.get_member_tokens),
+    path("v1/members/revoke_tokens", api.revoke_member_tokens),
     path("v1/members/leave", api.leave_org),
 ]

@@ -50,6 +50,8 @@ ROUTES = [
     page("settings/members/{maker}/tokens/", "admin"),
     form("settings/members/{maker}/tokens/", "admin", token_ids=["{made}"]),
     api("members/remove", "admin", **WRITE, user_id="{maker}", revoke_tokens=True),
+    api("members/get_tokens", "admin", org_id="{org}", user_id="{maker}"),
+    api("members/revoke_tokens", "admin", **WRITE, user_id="{maker}"),
     page("settings/second-factor/", "admin"),
     with_a_factor(form("settings/second-factor/", "admin", required="yes")),
     api("members/get_without_second_factor", "admin", org_id="{org}"),

@@ -40,6 +40,10 @@ class Remote:
     def call(self, route: str, **body: Any) -> Any:
         return self.hub.call(route, org_id=self.org.id, **body)
 
+    def every(self, route: str, **body: Any) -> list[Any]:
+        """The items of every page."""
+        return list(self.hub.paginate(route, org_id=self.org.id, limit=200, **body))
+
     def page(self, ref: TeamRef) -> str:
         handle = ref.name if ref.scope == self.org.slug else ref.unpinned
         return f"{self.hub.address}/orgs/{self.org.slug}/teams/{handle}/"

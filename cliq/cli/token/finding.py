@@ -1,0 +1,46 @@
+"""Finding the token that someone means."""
+
+import sys
+from typing import Any
+
+from cliq.cli.settings import entering
+from cliq.client import Hub, Org
+from cliq.core.errors import CliqError
+from cliq.core.wording import quote, suggest
+
+Token = dict[str, Any]
+
+_SHORTEST_ID = 6
+_PREFIXES = ("cliq_tok_", "cliq_dt_")
+
+
+def tokens_of(hub: Hub, org: Org | None = None) -> list[Token]:
+    """Those that the caller manages."""
+    return list(hub.call("auth/get_tokens", org_id=org and org.id)["tokens"])
+
+
+def pick(word: str, tokens: list[Token], kind: str = "token") -> Token:
+    if word.strip().startswith(_PREFIXES):
+        hint = "Give its name or id. To revoke a token that you hold: `cliq token revoke -`."
+        raise CliqError("That is a token itself, which does not belong in a command.", hint)
+    found = [each for each in tokens if each["name"] == word]
+    if not found and len(word) >= _SHORTEST_ID:
+        found = [each for each in tokens if each["id"].startswith(word.lower())]
+    if not found:
+        hint = suggest(word, sorted({each["name"] for each in tokens}))
+        raise CliqError(f"You manage no {kind} {quote(word)}.", hint)
+    if len(found) > 1:
+        choices = ", ".join(
+            f"`{each['id'][:8]}` ({each['type']}, made {each['created_at'][:10]})" for each in found
+        )
+        raise CliqError(f"Several tokens go by {quote(word)}.", f"Use its id: {choices}.")
+    return found[0]
+
+
+def entered(label: str) -> str:
+    """A credential from a prompt or a pipe, so that it is in no process list or shell history."""
+    is_typed = sys.stdin.isatty()
+    text = entering.ask(label, secret=True) if is_typed else entering.piped(secret=False).strip()
+    if not text:
+        raise CliqError(f"No {label.lower()} was given.", "Paste it when asked, or pipe it in.")
+    return text
