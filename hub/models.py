@@ -6,6 +6,7 @@ from hub.invitations.models import Admission, Invitation
 from hub.logins.models import LoginRequest
 from hub.notices.models import Notice
 from hub.orgs.models import Membership, Org, Realm
+from hub.spending.models import MonthlySpend
 from hub.submissions.models import Submission
 from hub.tokens.models import Token
 from hub.webhooks.models import Attempt, Delivery, SigningSecret, Webhook
@@ -18,6 +19,7 @@ __all__ = [
     "Invitation",
     "LoginRequest",
     "Membership",
+    "MonthlySpend",
     "Notice",
     "OneTimeLink",
     "Org",

@@ -2,6 +2,7 @@
 
 from runs.artifacts.models import Artifact
 from runs.connections.models import ConnectionTest, LastOutcome, ServerOutcome
+from runs.costs.models import ModelPrice
 from runs.daemons.models import Daemon, ProgramList, Uptime
 from runs.dispatch.models import Command
 from runs.history.models import Attempt, Event, FrozenPlan, LogLine, ModelUsage, Run, Usage
@@ -21,6 +22,7 @@ __all__ = [
     "GivenSecret",
     "LastOutcome",
     "LogLine",
+    "ModelPrice",
     "ModelUsage",
     "ProgramList",
     "Receipt",

@@ -13,6 +13,7 @@ from runs.waiting import api as waiting
 urlpatterns = [
     path("orgs/<slug:org>/", include("runs.pages.urls")),
     path("", include("runs.connections.urls")),
+    path("", include("runs.costs.urls")),
     path("mcp", mcp),
     path("v1/daemons/get", daemons.get),
     path("v1/daemons/drain", daemons.drain),

@@ -16,6 +16,7 @@ from cliq.cli import (
     imports,
     mcp,
     member,
+    price,
     realm,
     runs,
     secret,
@@ -35,6 +36,7 @@ app.add_typer(trigger.app, name="trigger")
 app.add_typer(daemon.app, name="daemon")
 app.add_typer(settings.app, name="settings")
 app.add_typer(secret.app, name="secret")
+app.add_typer(price.app, name="price")
 app.add_typer(mcp.app, name="mcp")
 app.add_typer(realm.app, name="realm")
 app.add_typer(member.app, name="member")

@@ -7,6 +7,7 @@ from datetime import datetime
 from decimal import Decimal
 
 COST_PLACES = 10  # one token of the cheapest models still counts
+AMOUNT_PLACES = 6  # of a price or a budget that somebody sets
 MAX_COST = Decimal(10**9)
 
 _MILLION = 10**6
@@ -91,6 +92,11 @@ def dollars(cost: Decimal | float) -> str:
     if 0 < cost < 0.0001:
         return "<$0.0001"
     return f"${cost:,.2f}" if cost >= 1 or round(cost, 4) == round(cost, 2) else f"${cost:.4f}"
+
+
+def digits_of(amount: Decimal | None) -> str | None:
+    """Exactly, as somebody would type it."""
+    return None if amount is None else f"{amount.normalize():f}"
 
 
 def cost_text(cost: Decimal | float | None, known_part: Decimal | float = 0) -> str:

@@ -1,12 +1,13 @@
 """What the Hub asks of a daemon, in the reply to a poll, and how the daemon answers."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Annotated, Any, ClassVar, Literal
 from uuid import UUID
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, field_serializer
 
-from cliq.core.pricing import Price
+from cliq.core.pricing import Price, digits_of
 from cliq.protocol.fields import Json, Message
 
 TEST_SECONDS = 60  # that an agent has for a connection test
@@ -60,6 +61,13 @@ class WorkCommand(RunCommand):
     secrets: dict[str, str] = Field(default={}, repr=False)  # for `{{secrets.NAME}}`
     limits: Limits | None = None
     prices: dict[str, Price] = {}  # the org's own, by model
+
+    @field_serializer("prices")
+    def _as_digits(self, prices: dict[str, Price]) -> dict[str, dict[str, str | None]]:
+        return {
+            model: {name: digits_of(amount) for name, amount in asdict(price).items()}
+            for model, price in prices.items()
+        }
 
 
 class Cancel(WorkCommand):

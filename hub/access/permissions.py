@@ -21,6 +21,7 @@ class Permission(Enum):
     MANAGE_ORG = Role.ADMIN, "change the org"
     READ_AUDIT = Role.ADMIN, "read the audit log"
     MANAGE_REALMS = Role.ADMIN, "manage realms"
+    MANAGE_PRICES = Role.ADMIN, "set the org's prices"
     MANAGE_TOKENS = Role.ADMIN, "manage the org's tokens"
     MANAGE_WEBHOOKS = Role.ADMIN, "manage webhooks"
     APPOINT_OWNERS = Role.OWNER, "appoint or remove owners"

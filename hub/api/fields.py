@@ -6,6 +6,7 @@ They are as lenient as DRF's fields, which do the work: `"5"` is a number, and `
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from decimal import Decimal
 from typing import Annotated, Any
 from uuid import UUID
 
@@ -21,6 +22,7 @@ from pydantic import (
 from pydantic_core import core_schema
 from rest_framework import serializers
 
+from cliq.core.pricing import AMOUNT_PLACES, MAX_COST
 from hub.api.serializers import EPOCH
 from hub.common.paging import MAX_LIMIT
 
@@ -50,6 +52,11 @@ Email = Annotated[
 ]
 Boolean = Annotated[bool, read_by(serializers.BooleanField())]
 Integer = Annotated[int, read_by(serializers.IntegerField())]
+Dollars = Annotated[
+    Decimal,
+    read_by(serializers.DecimalField(16, AMOUNT_PLACES, min_value=Decimal(0), max_value=MAX_COST)),
+    WithJsonSchema({"type": "number", "minimum": 0, "maximum": int(MAX_COST)}),
+]
 Uuid = Annotated[UUID, read_by(serializers.UUIDField())]
 Timestamp = Annotated[
     datetime,

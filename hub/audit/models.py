@@ -74,6 +74,8 @@ class AuditAction(models.TextChoices):
     TRIGGER_DELETE = "trigger.delete", "deleted the trigger"
     TRIGGER_FIRE = "trigger.fire", "fired the trigger"
     TRIGGER_PAUSE = "trigger.pause", "paused the trigger"
+    PRICE_SET = "price.set", "set the price of"
+    PRICE_DELETE = "price.delete", "deleted the price of"
     WEBHOOK_CREATE = "webhook.create", "added the webhook"
     WEBHOOK_UPDATE = "webhook.update", "changed the webhook"
     WEBHOOK_DELETE = "webhook.delete", "deleted the webhook"

@@ -30,6 +30,9 @@ def _about_people(action: str, details: dict[str, Any]) -> tuple[str, str] | Non
     match action, details:
         case AuditAction.ORG_UPDATE, {"name": name, "was": was}:
             return "renamed the org", f"from “{was}” to “{name}”"
+        case AuditAction.REALM_UPDATE, {"monthly_budget_usd": amount}:
+            verb, ending = ("set", f"to ${amount}") if amount else ("removed", "")
+            return f"{verb} the monthly budget of the realm", ending
         case AuditAction.MEMBER_UPDATE, {"role": role, "was": was}:
             return "changed the role of", f"from {was} to {role}"
         case AuditAction.INVITATION_CREATE, {"role": role}:

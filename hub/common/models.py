@@ -5,10 +5,12 @@ from enum import StrEnum
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.utils import timezone
 
+from cliq.core.pricing import AMOUNT_PLACES, MAX_COST
 from hub.common.errors import InvalidError
 
 
@@ -37,6 +39,15 @@ class Row(models.Model):
         except ValidationError as error:
             field, messages = next(iter(error.message_dict.items()))
             raise InvalidError(messages[0], field=field) from None
+
+
+class DollarsField(models.DecimalField[Any, Any]):
+    """An amount that somebody sets."""
+
+    default_validators = [MinValueValidator(0), MaxValueValidator(MAX_COST)]
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**{"max_digits": 16, "decimal_places": AMOUNT_PLACES, **options})
 
 
 class BytewiseField(models.CharField[str, str]):

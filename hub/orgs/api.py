@@ -2,7 +2,8 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field
+from django.db import transaction
+from pydantic import AliasChoices, Field
 from rest_framework import serializers
 
 from hub.access.actors import Access
@@ -11,16 +12,20 @@ from hub.api.bodies import Body, OrgBody, PagedBody
 from hub.api.endpoints import Call, Result, endpoint
 from hub.api.fields import (
     Boolean,
+    Dollars,
     OwnedId,
     Text,
     TextOrBlank,
     Uuid,
 )
 from hub.api.serializers import Reply, flag, page_of
+from hub.common.errors import InvalidError
 from hub.common.paging import Page
 from hub.orgs import actions, queries
 from hub.orgs.dependants import Dependants, Fate, dependants_of
 from hub.orgs.models import Realm, Role
+from hub.spending.actions import set_monthly_budget
+from hub.spending.queries import spend_of, with_spending
 
 MAX_NAMED_MEMBERS = 10_000
 
@@ -116,6 +121,15 @@ class RealmReply(Reply):
     is_private = serializers.BooleanField()
     user_ids = serializers.ListField(child=serializers.UUIDField())
     token_ids = serializers.ListField(child=serializers.UUIDField())
+    monthly_budget_usd = serializers.FloatField(allow_null=True)
+    spent_this_month_usd = serializers.SerializerMethodField(help_text="The costs that are known.")
+    has_unpriced_usage = serializers.SerializerMethodField(help_text="In this month.")
+
+    def get_spent_this_month_usd(self, realm: Realm) -> float:
+        return float(spend_of(realm).known_cost_usd)
+
+    def get_has_unpriced_usage(self, realm: Realm) -> bool:
+        return not spend_of(realm).is_priced
 
 
 class RealmFilter(PagedBody):
@@ -125,7 +139,7 @@ class RealmFilter(PagedBody):
 @endpoint(page_of(RealmReply))
 def get_realms(call: Call, body: RealmFilter) -> Page[Realm]:
     """List an org's realms"""
-    realms = queries.realms_with_members(call.authorize(Permission.READ))
+    realms = with_spending(queries.realms_with_members(call.authorize(Permission.READ)))
     return body.page_of(realms.filter(slug=body.slug) if body.slug else realms)
 
 
@@ -146,7 +160,15 @@ class Restriction(OrgBody):
     )
 
 
-class NewRealm(Restriction):
+class RealmTerms(Restriction):
+    monthly_budget_usd: Dollars | None = Field(
+        None,
+        validation_alias=AliasChoices("monthly_budget_usd", "monthly_budget", "budget_usd"),
+        description="What its runs may cost in a calendar month, in UTC.",
+    )
+
+
+class NewRealm(RealmTerms):
     slug: Text
     name: Text
 
@@ -154,15 +176,18 @@ class NewRealm(Restriction):
 @endpoint(None, extra={"realm": RealmReply()})
 def create_realm(call: Call, body: NewRealm) -> Result:
     """Create a realm"""
-    realm = actions.create_realm(
-        call.authorize(Permission.MANAGE_REALMS),
-        slug=body.slug,
-        name=body.name,
-        is_restricted=body.is_restricted,
-        is_private=body.is_private,
-        user_ids=body.user_ids or (),
-        token_ids=body.token_ids or (),
-    )
+    access = call.authorize(Permission.MANAGE_REALMS)
+    with transaction.atomic():
+        realm = actions.create_realm(
+            access,
+            slug=body.slug,
+            name=body.name,
+            is_restricted=body.is_restricted,
+            is_private=body.is_private,
+            user_ids=body.user_ids or (),
+            token_ids=body.token_ids or (),
+        )
+        realm = set_monthly_budget(access, realm.id, body.monthly_budget_usd)
     return Result(None, extra={"realm": realm})
 
 
@@ -170,25 +195,32 @@ class RealmRef(OrgBody):
     realm_id: Annotated[Uuid, OwnedId(Realm)]
 
 
-class RealmChange(Restriction, RealmRef):
+class RealmChange(RealmTerms, RealmRef):
+    remove_monthly_budget: Boolean = False
     slug: Text | None = None
     name: Text | None = None
 
 
 @endpoint(RealmReply())
 def update_realm(call: Call, body: RealmChange) -> Realm:
-    """Rename a realm, restrict it to named members and tokens, or make it private"""
+    """Rename a realm, restrict it, make it private, or set its monthly budget"""
     access = call.authorize(Permission.MANAGE_REALMS)
-    return actions.update_realm(
-        access,
-        body.realm_id,
-        slug=body.slug,
-        name=body.name,
-        is_restricted=body.is_restricted,
-        is_private=body.is_private,
-        user_ids=body.user_ids,
-        token_ids=body.token_ids,
-    )
+    if body.remove_monthly_budget and body.monthly_budget_usd is not None:
+        raise InvalidError("Either set the budget or remove it.", field="remove_monthly_budget")
+    with transaction.atomic():
+        realm = actions.update_realm(
+            access,
+            body.realm_id,
+            slug=body.slug,
+            name=body.name,
+            is_restricted=body.is_restricted,
+            is_private=body.is_private,
+            user_ids=body.user_ids,
+            token_ids=body.token_ids,
+        )
+        if body.remove_monthly_budget or body.monthly_budget_usd is not None:
+            realm = set_monthly_budget(access, realm.id, body.monthly_budget_usd)
+    return realm
 
 
 @endpoint(DependantsReply(many=True))

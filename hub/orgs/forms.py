@@ -9,6 +9,7 @@ from hub.access.permissions import Permission
 from hub.members.queries import members_of
 from hub.orgs.models import SLUG_RULE, Org, Role
 from hub.orgs.queries import service_tokens_of
+from hub.web.forms import dollars_field
 
 _VERBATIM = {"autocapitalize": "none", "autocomplete": "off", "spellcheck": "false"}
 
@@ -39,6 +40,12 @@ class NewRealmForm(forms.Form):
 
 
 class RealmForm(NewRealmForm):
+    monthly_budget_usd = dollars_field(
+        "Monthly budget, in US dollars",
+        required=False,
+        help_text="Admins are told at 80%. At 100%, no more runs start until the next month. "
+        "Leave it empty for no limit.",
+    )
     is_restricted = forms.BooleanField(
         label="Restrict this realm",
         required=False,

@@ -6,7 +6,7 @@ from django.core.validators import RegexValidator
 from django.db import models
 
 from hub.accounts.models import User
-from hub.common.models import BytewiseField, Row
+from hub.common.models import BytewiseField, DollarsField, Row
 
 SLUG_RULE = "Use lower-case letters, digits and hyphens, starting with a letter."
 validate_slug = RegexValidator(r"\A[a-z][a-z0-9-]*\Z", SLUG_RULE)
@@ -60,6 +60,7 @@ class Realm(Row):
     is_restricted = models.BooleanField(default=False)
     # To everyone else, a private realm and all that is in it are missing.
     is_private = models.BooleanField(default=False, db_default=False)
+    monthly_budget_usd = DollarsField(null=True, blank=True)
     members = models.ManyToManyField(Membership, related_name="realms")
     service_tokens = models.ManyToManyField("hub.Token", related_name="named_in")
 

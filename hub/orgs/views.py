@@ -4,10 +4,13 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
+from cliq.core.pricing import digits_of
 from hub.access.permissions import Permission
 from hub.common.paging import paginate
 from hub.orgs import actions, forms, queries
 from hub.orgs.dependants import Fate, worth_telling
+from hub.spending.actions import set_monthly_budget
+from hub.spending.queries import with_spending
 from hub.web.current_org import current_access
 from hub.web.forms import bind, refusals_on
 from hub.web.pages import FORM, OrgRequest, PageRequest, org_page, page
@@ -70,7 +73,8 @@ def realms(request: OrgRequest) -> HttpResponse:
             created = actions.create_realm(request.access, **form.cleaned_data)
             messages.success(request, f"Created the realm `{created}`.")
             return redirect("realms", org.slug)
-    listed = paginate(queries.realms_with_members(request.access), cursor=request.GET.get("cursor"))
+    visible = with_spending(queries.realms_with_members(request.access))
+    listed = paginate(visible, cursor=request.GET.get("cursor"))
     return render(request, "orgs/realms.html", {"form": form, "page": listed})
 
 
@@ -81,10 +85,13 @@ def edit_realm(request: OrgRequest, slug: str) -> HttpResponse:
     realm = queries.get_realm(request.access, slug=slug)
     initial = {name: getattr(realm, name) for name in forms.RealmForm.base_fields}
     initial["is_private"] = realm.is_private or not realm.is_restricted
+    initial["monthly_budget_usd"] = digits_of(realm.monthly_budget_usd)
     form = unless_stale(bind(forms.RealmForm, request, org=org, initial=initial))
     if form.is_valid():
         with refusals_on(form):
+            budget = form.cleaned_data.pop("monthly_budget_usd")
             saved = actions.update_realm(request.access, realm.id, **form.cleaned_data)
+            set_monthly_budget(request.access, realm.id, budget)
             messages.success(request, f"Saved the realm `{saved}`.")
             return redirect("realms", org.slug)
     return render(request, "orgs/realm.html", {"form": form, "realm": realm})

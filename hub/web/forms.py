@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from django.forms import BaseForm, CharField, Textarea
+from django.forms import BaseForm, CharField, DecimalField, Textarea, TextInput
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 
+from cliq.core.pricing import AMOUNT_PLACES, MAX_COST
 from hub.common.errors import ConflictError, InvalidError, PayloadTooLargeError
 
 F = TypeVar("F", bound=BaseForm)
@@ -23,6 +24,17 @@ def source_field(label: str, placeholder: str = "", rows: int = 22, **options: A
     attributes = {"class": "source", "rows": rows, "placeholder": placeholder, "wrap": "off"}
     widget = Textarea({**attributes, "spellcheck": "false", "autocapitalize": "none"})
     return CharField(label=label, strip=False, widget=widget, **options)
+
+
+def dollars_field(label: str, **options: Any) -> DecimalField:
+    return DecimalField(
+        label=label,
+        min_value=0,
+        max_value=MAX_COST,
+        decimal_places=AMOUNT_PLACES,
+        widget=TextInput({"inputmode": "decimal"}),
+        **options,
+    )
 
 
 def bind(form_class: type[F], request: HttpRequest, **options: Any) -> F:

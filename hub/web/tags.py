@@ -18,9 +18,14 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
+from cliq.core.pricing import digits_of, dollars
+from hub.spending.queries import spend_of
 from hub.web.stale import SEEN, mark_of
 
 register = template.Library()
+register.filter(dollars)
+register.filter("digits", digits_of)
+register.filter("spend", spend_of)
 
 _MOST_HIGHLIGHTED = 100_000
 

@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 
 from cliq.core.chat import inert
+from cliq.core.pricing import dollars
 from cliq.core.printed import clipped
 from cliq.core.wording import one_line
 from hub.webhooks.models import EventType
@@ -44,6 +45,10 @@ def _headline(event: Mapping[str, Any]) -> str:
     data = event["data"]
     if event["type"] == EventType.TEST:
         return f":wave: Cliq Hub can post here for {_name(event['org'])}."
+    if event["type"] == EventType.BUDGET_WARNING:
+        realm = f"<{escape(data['url'], quote=False)}|{_name(data['realm'])}>"
+        spent, budget = (_safe(dollars(data[key])) for key in ("spent_usd", "monthly_budget_usd"))
+        return f":moneybag: The realm {realm} has spent {spent} of its monthly {budget}."
     run = f"<{escape(data['url'], quote=False)}|{_name(data['run_name'])}>"
     if event["type"] == EventType.REVIEW_REQUESTED:
         return f":eyes: The run {run} waits for a review."

@@ -1,23 +1,37 @@
 """Storing a report of usage with its cost, which later changes of price leave as it is."""
 
+from decimal import Decimal
+
 from cliq.core.pricing import Prices, list_cost_of, own_price
 from cliq.protocol import reports
 from cliq.protocol.reports import USAGE_COUNTS
+from hub.spending.actions import add_spend
+from runs.costs.queries import own_prices
+from runs.costs.usage import Totals, counted
 from runs.history.models import ModelUsage, Run, Usage
 
 
 def store_usage(run: Run, phase: str, attempt: int, report: reports.Telemetry) -> None:
     """It replaces what was reported of that attempt. The run is locked."""
-    shares = [_priced(share, {}) for share in report.models]
+    prices = own_prices(run.org_id) if report.models else {}
+    shares = [_priced(share, prices) for share in report.models]
     fields = report.model_dump(include=set(Usage.TOTALS)) | {
         "known_cost_usd": sum(share.known_cost_usd for share in shares),
         "is_priced": all(share.is_priced for share in shares) and _is_all_shared(report),
     }
+    before = _known_cost_of(run)
     usage, is_new = run.usage.update_or_create(phase=phase, attempt=attempt, defaults=fields)
     if not is_new:
         usage.by_model.all().delete()
     named = (share for share in shares if share.model)
     ModelUsage.objects.bulk_create(ModelUsage.summed(named, usage=usage))
+    added = _known_cost_of(run) - before
+    if run.realm_id and (added or not usage.is_priced):
+        add_spend(run.realm_id, added, is_priced=usage.is_priced)
+
+
+def _known_cost_of(run: Run) -> Decimal:
+    return Totals(counted(run.usage.all())).known_cost_usd
 
 
 def _priced(share: reports.ModelUsage, prices: Prices) -> reports.ModelUsage:

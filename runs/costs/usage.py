@@ -72,9 +72,12 @@ class RunUsage:
     phases: list[Totals]  # for each attempt. The runs that a phase started count with its last
     models: list[ModelUsage]
 
-    def of_phase(self, phase: str) -> Totals:
-        """With all its attempts."""
-        return Totals([row for each in self.phases if each.phase == phase for row in each.rows])
+    def with_retries(self, phase: str, attempt: int) -> Totals | None:
+        """All of a phase's attempts, if this is the last of several."""
+        attempts = [each for each in self.phases if each.phase == phase]
+        if len(attempts) < 2 or attempt != max(each.attempt for each in attempts):
+            return None
+        return Totals([row for each in attempts for row in each.rows])
 
 
 def totals_of(run: Run) -> Totals:

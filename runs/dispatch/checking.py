@@ -15,6 +15,7 @@ from cliq.core.limits import require_size
 from cliq.core.problems import Problem, errors_in
 from cliq.core.teams import CheckedRun, check_run
 from hub.orgs.models import Realm
+from hub.spending.queries import why_exhausted
 from runs.connections.outcomes import failing
 from runs.connections.servers import failing_servers
 from runs.daemons.models import Daemon
@@ -102,6 +103,7 @@ def check_dispatch(order: Order) -> Verdict:
     problems = [
         *checked.problems,
         *(unapproved(order.realm, standings) or swapped(order.realm, checked, standings)),
+        *why_exhausted(order.realm),
         *of_order,
         *unpassable,
         *settings,

@@ -19,6 +19,7 @@ from cliq.protocol.states import RunState
 from hub.common.addresses import hub_url
 from runs.connections.models import ConnectionTest
 from runs.connections.outcomes import stamp_delivery
+from runs.costs.queries import own_prices
 from runs.daemons.models import Daemon
 from runs.dispatch.approval import why_barred
 from runs.dispatch.fitness import Fitness, missing_labels, needs_from
@@ -132,6 +133,7 @@ def _completed(command: Command, daemon: Daemon) -> commands.Command:
         given = {values[agent][key] for agent in secrets for key in secrets[agent]}
         remember_given(run, given | set(fields["secrets"].values()))
         fields |= {"agent_settings": values, "secret_keys": secrets, "limits": _limits()}
+        fields["prices"] = own_prices(daemon.org_id)
         if command.starts_run:
             fields |= {
                 "team_id": run.team_id,

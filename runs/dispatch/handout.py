@@ -13,6 +13,7 @@ from cliq.core.problems import Problem
 from cliq.protocol.commands import Execute, Resume
 from cliq.protocol.states import RunState
 from hub.orgs.models import Realm
+from hub.spending.queries import why_exhausted
 from runs.daemons.models import Daemon
 from runs.daemons.queries import paired_in
 from runs.dispatch.approval import why_barred
@@ -85,7 +86,7 @@ def why_waiting(run: Run) -> list[Problem]:
         return [
             Problem("warning", "handed_out", f"The daemon `{run.daemon}` is about to start it.")
         ]
-    if barred := why_barred(run, run.realm):
+    if barred := why_barred(run, run.realm) or why_exhausted(run.realm):
         return barred
     if run.trigger_id and Run.objects.filter(_WAITS_ITS_TURN, id=run.id).exists():
         message = f"Another run of the schedule `{run.trigger_name}` has to end first."
@@ -109,7 +110,7 @@ def why_waiting(run: Run) -> list[Problem]:
 
 
 def _match(realm: Realm, free: list[Daemon]) -> None:
-    if not free:
+    if not free or why_exhausted(realm):
         return
     taken, places = _workspaces_in_use(realm), Places(realm)
     fitness = cache(partial(_fitness, realm))

@@ -34,6 +34,7 @@ class Row:
     attempt: Attempt
     output: Output | None
     usage: Totals | None
+    all_attempts: Totals | None  # on the last of several attempts that used something
 
 
 @org_page(Permission.READ)
@@ -70,6 +71,7 @@ def show_run(
                 each,
                 outputs.pop((each.phase, each.number), None),
                 used.get((each.phase, each.number)),
+                usage.with_retries(each.phase, each.number),
             )
             for each in attempts
         ],

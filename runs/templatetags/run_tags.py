@@ -8,9 +8,12 @@ from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from catalog.teams.models import Team
+from cliq.core.pricing import cost_text
 from cliq.core.printed import plain
 from cliq.core.wording import printable
 from hub.access.actors import Access
+from runs.costs.usage import Totals
+from runs.history.models import Cost
 from runs.reviews.queries import pending_for, roots_held_by
 from runs.triggers.queries import triggers_of
 
@@ -59,6 +62,11 @@ def duration(milliseconds: float | None) -> str:
 @register.filter
 def amount(count: int | None) -> str:
     return "unknown" if count is None else f"{count:,}"
+
+
+@register.filter
+def cost(used: Totals | Cost) -> str:
+    return cost_text(used.cost_usd, used.known_cost_usd)
 
 
 @register.filter

@@ -58,6 +58,7 @@ FOR_ADMINS = (
     "oauth.",
     "history.undo_change",
     "history.forget_changes",
+    "costs.",
     "invitations.",
     "mcp.",
     "members.",
@@ -66,6 +67,7 @@ FOR_ADMINS = (
     "secrets.set_secret",
     "settings.",
     "sharing.",
+    "spending.",
     "tokens.issue_service",
     "webhooks.",
 )

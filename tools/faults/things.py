@@ -20,6 +20,7 @@ class Things:
         self.person = Caller(owner.site, owner.data("auth/generate_token")["token"])
         self.slug = f"org-{uuid.uuid4().hex[:12]}"
         self.org_id = owner.data("orgs/create", slug=self.slug)["id"]
+        self._data("prices/set", model="house", input_per_mtok=1, output_per_mtok=2)
         self._fields = {
             **self._people(colleague),
             **self._catalog(),
@@ -50,6 +51,7 @@ class Things:
                 "version": "1.2.0",
             },
             "orgs/create": {"slug": fresh},
+            "prices/": {"model": "house", "input_per_mtok": 1, "output_per_mtok": 2},
             "realms/": {"slug": fresh, "user_ids": [fields["user_id"]]},
             "runs/resume": {"run_id": fields["failed_run_id"]},
             "runs/import": {"text": fields["events_text"]},

@@ -76,6 +76,7 @@ class ClaudeCode(CodingAgent):
     def on_exit(self, ctx: CliContext) -> None:
         for model, usage in self._usage.items():
             read, written = usage["cacheReadInputTokens"], usage["cacheCreationInputTokens"]
+            is_guess = usage.get("costBasis") == "unknown"  # at another model's price
             ctx.report_usage(
                 {
                     "model": model,
@@ -84,6 +85,7 @@ class ClaudeCode(CodingAgent):
                     "tokens_cache_read": read,
                     "tokens_cache_write": written,
                     "llm_calls": len(self._replies[model.partition("[")[0]]) or 1,
+                    "cost_usd": None if is_guess else usage.get("costUSD"),
                 }
             )
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
+from decimal import Decimal
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,12 +14,14 @@ from cliq.cli.runs.hub_runs import HubRun
 from cliq.core.branches import branch_of
 from cliq.core.errors import CliqError
 from cliq.engine import Journal, RunRecord
+from cliq.engine.invocation import Usage
 from cliq.engine.journal import log_path
 from cliq.engine.state import PhaseState
 from cliq.machine import files
 from cliq.machine.credentials import current_hub
 from cliq.machine.locks import LockHeldError, holding
 from cliq.protocol.plan import read_plan
+from cliq.protocol.reports import USAGE_COUNTS
 from cliq.protocol.states import RunState
 
 _LINE = re.compile(r"(?P<time>\S+) (?P<label>\S+?)(?P<mark>:| \|) (?P<text>.*)\n")
@@ -81,7 +84,7 @@ class LocalRun:
         is_running = self.is_running()
         with closing(Journal.open()) as journal:
             record = journal.record(self.id) or self.record
-            states = journal.phases(self.id, self.id)
+            states, used = journal.phases(self.id, self.id), journal.usage(self.id)
         unit = read_plan(record.plan).root
         is_killed = record.is_open and not is_running
         return {
@@ -97,6 +100,7 @@ class LocalRun:
             "branch": branch_of(self.id) if record.worktree else None,
             "created_at": self.created_at,
             "log": str(self.log),
+            "usage": _usage(used),
             "phases": [
                 _phase(name, phase.agent.name, states.get(name, PhaseState()))
                 for name, phase in unit.team.by_name.items()
@@ -127,6 +131,45 @@ def _phase(name: str, agent: str, state: PhaseState) -> dict[str, Any]:
     facts = {key: getattr(state, key) for key in keys}
     attempt = max(state.attempt, 1)
     return {"phase": name, "agent": agent, "attempt": attempt, "error": state.error or None} | facts
+
+
+def _usage(by_phase: dict[str, Usage]) -> dict[str, Any]:
+    """As `runs/get_usage` gives it, but with a phase's attempts added up."""
+    whole = sum(by_phase.values(), Usage())
+    totals = _totals(whole)
+    return {
+        "cost_usd": totals["cost_usd"],
+        "run": totals,
+        "phases": [
+            {"phase": phase, **_totals(used), "models": _models(used)}
+            for phase, used in by_phase.items()
+        ],
+        "models": _models(whole),
+    }
+
+
+def _totals(used: Usage) -> dict[str, Any]:
+    return {
+        **_cost(used.known_cost_usd, is_priced=not used.unpriced),
+        "unpriced_models": sorted(used.unpriced - {""}),
+        "total_tokens_in": used.tokens_in,
+        "total_tokens_out": used.tokens_out,
+        "total_duration_ms": used.duration_ms,
+        "total_llm_calls": used.llm_calls,
+    }
+
+
+def _models(used: Usage) -> list[dict[str, Any]]:
+    return [
+        share.model_dump(include={"model", *USAGE_COUNTS})
+        | _cost(share.known_cost_usd, is_priced=share.is_priced)
+        for share in used.shares
+        if share.model
+    ]
+
+
+def _cost(known: Decimal, *, is_priced: bool) -> dict[str, float | None]:
+    return {"cost_usd": float(known) if is_priced else None, "known_cost_usd": float(known)}
 
 
 def _entry(line: str) -> dict[str, Any] | None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from cliq.cli.runs.finding import AnyRun
 from cliq.cli.team.remote import Remote
+from cliq.core.pricing import cost_text
 from cliq.core.printed import plain
 from cliq.core.problems import Problem
 from cliq.core.wording import one_line, quote
@@ -15,7 +16,15 @@ from cliq.protocol.states import UNFINISHED
 from cliq.terminal import output
 
 _MOST_NESTED = 20
-_MODEL_HEADERS = ("MODEL", "TOKENS IN", "TOKENS OUT", "CACHE READ", "CACHE WRITTEN", "CALLS")
+_MODEL_HEADERS = (
+    "MODEL",
+    "TOKENS IN",
+    "TOKENS OUT",
+    "CACHE READ",
+    "CACHE WRITTEN",
+    "CALLS",
+    "COST",
+)
 _STYLES = {"completed": "green", "failed": "red", "crashed": "red", "awaiting_input": "yellow"}
 
 
@@ -51,6 +60,7 @@ def show_status(run: AnyRun, *, as_json: bool) -> None:
     output.say((run.name, "bold"), "  ", styled(about["state"]))
     output.say_lines(plain(about["error"] or ""), indent="  ")
     by = f" by {about['started_by']}" if "started_by" in about else ""
+    usage = about["usage"]
     facts = {
         "Id": run.id,
         "Team": "@".join(filter(None, [about["team_label"], about["team_version"]])),
@@ -58,6 +68,7 @@ def show_status(run: AnyRun, *, as_json: bool) -> None:
         "Branch": about.get("branch"),
         "Trigger": about.get("trigger_name"),
         "So far" if about["state"] in UNFINISHED else "Took": _clock(about.get("duration_ms")),
+        "Cost": _cost_of([usage["run"]]),
         "Requirement": about["requirement"] and quote(one_line(about["requirement"])),
         "Page": about.get("url"),
         "Log": about.get("log"),
@@ -66,9 +77,9 @@ def show_status(run: AnyRun, *, as_json: bool) -> None:
     output.show_table((name, fact) for name, fact in facts.items() if fact)
     if about["phases"]:
         output.say()
-        headers = ("PHASE", "STATUS", "ATTEMPT", "AGENT", "TOOK", "ERROR")
-        output.show_table(map(_phase_row, about["phases"]), headers)
-    if models := about.get("usage", {}).get("models"):
+        headers = ("PHASE", "STATUS", "ATTEMPT", "AGENT", "TOOK", "COST", "ERROR")
+        output.show_table((_phase_row(each, usage["phases"]) for each in about["phases"]), headers)
+    if models := usage.get("models"):
         output.say()
         output.show_table(map(_model_row, models), _MODEL_HEADERS)
     if nested := about.get("nested_runs"):
@@ -117,16 +128,25 @@ def _show_runs(runs: list[dict[str, Any]]) -> None:
     output.show_table(rows, ("ID", "STATE", "CREATED", "TEAM", "NAME"))
 
 
-def _phase_row(phase: dict[str, Any]) -> tuple[str, ...]:
+def _phase_row(phase: dict[str, Any], used: list[dict[str, Any]]) -> tuple[str, ...]:
     start, end = phase["started_at"], phase["completed_at"]
     took = _clock(end - start) if start and end else ""
     error = plain(phase["error"] or "").partition("\n")[0][:200]
     agent = "@".join(filter(None, [phase["agent"], phase.get("agent_version")]))
-    return phase["phase"], phase["status"], str(phase["attempt"]), agent, took, error
+    cost = _cost_of([each for each in used if each["phase"] == phase["phase"]])
+    return phase["phase"], phase["status"], str(phase["attempt"]), agent, took, cost, error
 
 
 def _model_row(share: dict[str, Any]) -> tuple[str, ...]:
-    return share["model"], *(f"{share[count]:,}" for count in USAGE_COUNTS)
+    return share["model"], *(f"{share[count]:,}" for count in USAGE_COUNTS), _cost_of([share])
+
+
+def _cost_of(parts: list[dict[str, Any]]) -> str:
+    """Empty if there are none, or if the Hub is of the first release, which tells no costs."""
+    if not parts or "cost_usd" not in parts[0]:
+        return ""
+    known = sum(part["known_cost_usd"] for part in parts)
+    return cost_text(None if any(part["cost_usd"] is None for part in parts) else known, known)
 
 
 def _clock(milliseconds: int | None) -> str:

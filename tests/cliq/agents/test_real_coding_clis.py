@@ -139,6 +139,8 @@ def test_a_worker_does_its_work_with_what_the_hub_gave_and_sees_no_secret(cli, m
     by_model = outcome.usage.by_model
     assert set(by_model) == {model_of(each) for each in model.requests if each.method == "POST"}
     assert sum(counts["tokens_cache_read"] for counts in by_model.values()) == calls * CACHED
+    assert outcome.usage.cost_usd > 0
+    assert bool(outcome.usage.self_priced) == (cli.agent == "claude-code")
     assert not list(cli.home.glob("tmp/cliq-*"))
 
 

@@ -37,7 +37,14 @@ def test_status_shows_the_phases_and_why_a_run_waits(cliq, run):
     assert rows[0] == ["nightly", "running"]
     assert ["So", "far"] in [row[:2] for row in rows]
     assert ["build", "failed", "1", "echo", "0:01:05", "It", "broke."] in rows
-    assert ["small", "1,200", "30", "0", "0", "2"] in rows
+    assert ["small", "1,200", "30", "0", "0", "2", "unknown"] in rows
+
+    for attempt in (1, 2):
+        priced = {"model": "gpt-4o", "tokens_in": 100_000}
+        about = {"phase": "build", "attempt": attempt, "kind": "usage", "snapshot_type": "phase"}
+        run.report("runs/report_telemetry", **about, models=[priced])
+    rows = [line.split() for line in cliq.run("status").stdout.splitlines()]
+    assert ["build", "failed", "1", "echo", "0:01:05", "$0.50", "It", "broke."] in rows
 
     assert "It is busy. The run waits in the queue." in cliq.run("run", "ship").stderr
     assert "[daemon_busy]" in cliq.run("status").stdout

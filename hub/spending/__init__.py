@@ -1,0 +1,1 @@
+"""What each realm spends on models in a month, and the budget that it may have."""
