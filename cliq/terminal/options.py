@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+from enum import StrEnum
 from typing import Annotated
 
 import typer
@@ -13,6 +14,13 @@ RealmSlug = Annotated[
     str | None, typer.Option("--realm", metavar="SLUG", help="Use this realm on the Hub.")
 ]
 OnlyAgent = Annotated[str | None, typer.Argument(metavar="AGENT", help="An agent's name.")]
+
+
+class Role(StrEnum):
+    MEMBER = "member"
+    OPERATOR = "operator"
+    ADMIN = "admin"
+    OWNER = "owner"
 
 
 def pairs(given: list[str] | None, option: str = "--input") -> dict[str, str]:

@@ -1,20 +1,12 @@
 """`cliq member`: the commands and their options."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
-from cliq.terminal.options import AsJson, OrgSlug, Unasked
+from cliq.terminal.options import AsJson, OrgSlug, Role, Unasked
 
 app = typer.Typer(no_args_is_help=True, help="Invite people to an org, and manage their roles.")
-
-
-class Role(StrEnum):
-    MEMBER = "member"
-    OPERATOR = "operator"
-    ADMIN = "admin"
-    OWNER = "owner"
 
 
 Person = Annotated[str, typer.Argument(metavar="PERSON", help="A username or an email address.")]

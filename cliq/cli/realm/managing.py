@@ -135,7 +135,8 @@ class Realms:
 
 def _standing(realm: Realm) -> str:
     closure = "private" if realm.get("is_private") else "restricted"
-    return (closure if realm["is_restricted"] else "open") + ", default" * realm["is_default"]
+    access = closure if realm["is_restricted"] else "open"
+    return f"{access}, default" if realm["is_default"] else access
 
 
 def _warn_if_open(realm: Realm) -> None:

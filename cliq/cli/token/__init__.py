@@ -4,8 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cliq.cli.member import Role
-from cliq.terminal.options import AsJson, OrgSlug, Unasked
+from cliq.terminal.options import AsJson, OrgSlug, Role, Unasked
 
 app = typer.Typer(no_args_is_help=True, help="Make and revoke tokens for people, CI and daemons.")
 

@@ -21,8 +21,10 @@ def tokens_of(hub: Hub, org: Org | None = None) -> list[Token]:
 
 def pick(word: str, tokens: list[Token], kind: str = "token") -> Token:
     if word.strip().startswith(_PREFIXES):
-        hint = "Give its name or id. To revoke a token that you hold: `cliq token revoke -`."
-        raise CliqError("That is a token itself, which does not belong in a command.", hint)
+        raise CliqError(
+            "That is a token itself, which does not belong in a command.",
+            "Give its name or id. To revoke a token that you hold: `cliq token revoke -`.",
+        )
     found = [each for each in tokens if each["name"] == word]
     if not found and len(word) >= _SHORTEST_ID:
         found = [each for each in tokens if each["id"].startswith(word.lower())]
