@@ -134,5 +134,23 @@ def starts_a_browser_or_a_hub(item):
     return has_a_hub or "chromium" in fixtures
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item, nextitem):
+    runner = item.config.pluginmanager.get_plugin("runner")
+    return with_room_for_frames(runner.pytest_runtest_protocol, item, nextitem)
+
+
+def with_room_for_frames(function, *arguments):
+    """CPython keeps frames in 16 KB blocks, and maps and unmaps one at each call across an edge.
+
+    Under pytest and Django, that is a sixth of a test's time. A frame of just over 1 MB is given a
+    block of 2 MB, and the calls below it use the rest.
+    """
+    return function(*arguments)
+
+
+with_room_for_frames.__code__ = with_room_for_frames.__code__.replace(co_stacksize=2**17)
+
+
 def pytest_collection_finish():
     gc.freeze()  # the modules stay to the end, so the collector need not look at them again
