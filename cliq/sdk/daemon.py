@@ -2,8 +2,8 @@
 
 import json
 import os
+import socket
 from collections.abc import Mapping
-from contextlib import closing
 from typing import Any
 
 
@@ -21,18 +21,27 @@ class Daemon:
         self._token = callback["token"]
 
     def call(self, verb: str, message: Mapping[str, Any]) -> dict[str, Any]:
-        # Not urllib or httpx: they are slower to import, and would send this through a proxy.
-        from http.client import HTTPConnection
-
-        body = json.dumps(dict(message), default=_plain).encode()
-        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
-        with closing(HTTPConnection(self._address)) as connection:
-            connection.request("POST", f"/{verb}", body, headers)
-            with connection.getresponse() as response:
-                reply: dict[str, Any] = json.load(response)
-        if response.status != 200:
+        status, body = self._post(verb, json.dumps(dict(message), default=_plain).encode())
+        reply: dict[str, Any] = json.loads(body)
+        if status != 200:
             raise AgentError("call_refused", f"The daemon refused `{verb}`. {reply['error']}")
         return reply
+
+    def _post(self, verb: str, body: bytes) -> tuple[int, bytes]:
+        """By hand, since even `http.client` takes as long to load as all the rest of a start."""
+        request = (
+            f"POST /{verb} HTTP/1.1\r\nHost: {self._address}\r\nConnection: close\r\n"
+            f"Authorization: Bearer {self._token}\r\n"
+            f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n"
+        )
+        host, _, port = self._address.partition(":")
+        with socket.socket() as line, line.makefile("rb") as answer:
+            line.connect((host, int(port)))
+            line.sendall(request.encode() + body)
+            head, _, content = answer.read().partition(b"\r\n\r\n")
+        if not content:
+            raise ConnectionError("The daemon hung up without an answer.")
+        return int(head.split()[1]), content
 
 
 def _plain(value: object) -> object:
