@@ -14,6 +14,7 @@ from ipaddress import ip_address, ip_network
 from typing import Any, Generic, TypeVar
 from urllib.request import getproxies
 
+import httpcore  # noqa: F401  # httpx loads it late, which each built-in's fork would repeat
 import httpx
 import socksio
 

@@ -20,7 +20,7 @@ from cliq.core.errors import CliqError
 TOKEN_VARIABLES = ("CLIQ_TOKEN", "CLIQ_DAEMON_TOKEN")
 _TOKEN_PREFIXES = ("cliq_tok_", "cliq_dt_")
 _SUPERVISOR = str(Path(__file__).with_name("supervisor.py"))
-_LOADED_BY_EVERY_AGENT = ("runpy", "pkgutil", "cliq.sdk", "http.client", "encodings.idna")
+_LOADED_BY_EVERY_AGENT = ("runpy", "pkgutil", "cliq.sdk")
 _PIPE_BYTES = 1024 * 1024  # the most that a pipe can hold, so one read empties it
 _IDLE_SECONDS = 3
 

@@ -9,7 +9,8 @@ that kept the command from starting. A full stop follows once all that the comma
 ended, and only then may the next request come. If the line goes dead, it ends them, and exits.
 
 Its arguments are modules to import first. A command may be a module's name, and then runs in a
-fork, where it finds them loaded.
+fork. What that module imports is loaded before the fork, so the next one finds it ready. Such a
+module must therefore not read its environment or its folder while it is being imported.
 """
 
 # A first command waits for this program to start, and `signal`, `socket` and `contextlib` would
@@ -18,6 +19,7 @@ import _signal as signal  # type: ignore[import-not-found]
 import _socket as socket
 import ctypes
 import errno
+import gc
 import marshal
 import os
 import select
@@ -40,6 +42,7 @@ class Supervisor:
     def __init__(self) -> None:
         self._line = socket.socket(fileno=0)
         self._child = self._group = 0
+        self._loaded: set[str] = set()
         self._unsent = b""  # gathered, so that a quick command wakes the daemon only once
         self._woken, self._waking = os.pipe()
         os.set_blocking(self._waking, False)
@@ -72,6 +75,9 @@ class Supervisor:
         streams = _STREAMS.unpack(passed[0][2])
         request = self._line.recv(_SIZE.unpack(size)[0], socket.MSG_WAITALL)
         command, folder, env = marshal.loads(request)
+        if isinstance(command, str) and command not in self._loaded:
+            self._loaded.add(command)
+            _load_imports_of(command)
         try:
             os.chdir(folder)
             if isinstance(command, str):
@@ -166,6 +172,15 @@ def _spawn(command: list[bytes], env: Environment, streams: tuple[int, ...]) -> 
             raise
         os.write(streams[2], b"Cannot start %s: %s.\n" % (command[0], str(error.strerror).encode()))
         return 0
+
+
+def _load_imports_of(module: str) -> None:
+    try:
+        __import__(module)
+    except Exception:  # the fork meets the same error, and has somewhere to report it
+        return
+    del sys.modules[module]  # the fork runs it anew, as `__main__`
+    gc.freeze()  # or each fork's collector would write to, and so copy, all these pages
 
 
 def _run_module(name: str, env: Environment) -> int:

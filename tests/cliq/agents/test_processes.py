@@ -201,6 +201,22 @@ def test_a_module_runs_with_its_own_input_and_exit_code(tmp_path):
     assert (code, "No module named" in said) == (1, True)
 
 
+def test_a_modules_imports_are_loaded_once_and_no_run_sees_what_another_left(tmp_path, monkeypatch):
+    (tmp_path / "library.py").write_text("import os\nloaded_by, seen = os.getpid(), []")
+    (tmp_path / "user.py").write_text(
+        "import os, library\n"
+        "if __name__ == '__main__':\n"
+        "    library.seen.append(os.environ['WORD'])\n"
+        "    print(library.loaded_by == os.getppid(), *library.seen)"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    monkeypatch.setattr(processes, "_for_modules", processes._Pool("-Pu", processes._SUPERVISOR))
+
+    for word in ("first", "second"):
+        running = printed_by(processes.Module("user"), tmp_path, WORD=word)
+        assert asyncio.run(running) == (0, f"True {word}\n")
+
+
 def test_a_program_is_looked_for_on_the_path_that_it_is_given(tmp_path):
     (tmp_path / "greet").symlink_to("/bin/sh")
     command = ["greet", "-c", "echo hello"]
