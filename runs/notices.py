@@ -1,4 +1,4 @@
-"""Telling people and webhooks that a run has finished, or wants a review."""
+"""Telling people and webhooks that a run has finished, or wants a review or a higher budget."""
 
 from collections.abc import Iterable
 
@@ -28,6 +28,21 @@ def run_finished(run: Run) -> None:
     if is_news and not is_routine and run.starter_id:
         starter = User.objects.filter(id=run.starter_id, memberships__in=readers_of(run))
         mail(run.org, starter, f"{run.name}: {run.state}", _letter(run, run.error))
+
+
+def budget_reached(run: Run, phase: str, reason: str) -> None:
+    facts = {
+        "phase": phase or None,
+        "reason": reason,
+        "budget": run.limits,
+        "realm": run.realm and run.realm.slug,
+        "started_by": run.started_by,
+        "trigger": run.trigger_name or None,
+    }
+    announce(run.org, EventType.RUN_BUDGET_REACHED, {**_about(run), **facts})
+    if run.origin == Run.Origin.HUB and run.starter_id:
+        starter = User.objects.filter(id=run.starter_id, memberships__in=readers_of(run))
+        mail(run.org, starter, f"{run.name} waits for a higher budget", _letter(run, reason))
 
 
 def review_requested(review: Review, reviewers: Iterable[User]) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.release import VERSION
 from cliq.core.wording import printable, quote
@@ -25,6 +26,7 @@ from cliq.protocol.commands import (
     Delivery,
     Execute,
     Ping,
+    RaiseBudget,
     Resume,
     StartTest,
     SupplyInputs,
@@ -98,6 +100,8 @@ class Commands:
                 self._cancel(command)
             case SupplyInputs():
                 self._supply_inputs(command)
+            case RaiseBudget():
+                self._waiting_run(command).raise_budget(command.budget)
             case DeliverVerdict():
                 self._take_verdict(command)
         return {}
@@ -117,11 +121,14 @@ class Commands:
             workspace=str(self._workspace(run_id, command.workspace)),
             worktree=command.worktree,
             ref=command.ref or "",
+            budget=command.budget.as_dict(),
         )
         if earlier := self._journal.record(run_id):
             record = replace(record, supplied=earlier.supplied)
         run = self._runner.load(record)
         _pass_settings(run, command)
+        if earlier and Budget.of(earlier.budget) != command.budget:
+            run.raise_budget(command.budget)
         run.begin(from_phase)
         self._runner.start(run)
 
@@ -168,7 +175,8 @@ class Commands:
 
 
 def _pass_settings(run: Run, command: WorkCommand) -> None:
-    run.settings.limits, run.settings.prices = command.limits, command.prices
+    run.settings.limits = command.limits
+    run.settings.receive_prices(command.prices)
     if command.agent_settings is not None:
         is_told = "secret_keys" in command.model_fields_set
         run.settings.receive(command.agent_settings, command.secret_keys if is_told else None)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from cliq.core.budgets import BUDGET_REACHED
 from cliq.core.errors import CliqError
 from cliq.engine import reports
 from cliq.engine.context import PhaseContext
@@ -45,6 +46,21 @@ class AgentStep(Step):
             self.fail(f"{who} rejected it. {answer.comment}".strip())
         self.context.save()
 
+    def hold_at_budget(self) -> bool:
+        """One with an `if` begins, since it may be skipped. It is held before its agent starts."""
+        context = self.context
+        may_wait = context.controls.condition is None and not context.is_under_finally
+        if may_wait and (reason := self._why_out_of_budget()):
+            context.open_budget_question(reason)
+        return self.state.question is not None
+
+    def take_budget(self) -> None:
+        """Go on under the new budget. An agent that ended with the daemon starts again."""
+        self.state.question = None
+        self.context.save()
+        if self.job and self.job.answer and self.job.is_asking:
+            self.job.answer.set_result(Answer("PASS"))
+
     def give_up(self, reason: str) -> None:
         """Fail, instead of waiting for the answer to its question."""
         self.state.question = None
@@ -65,7 +81,17 @@ class AgentStep(Step):
         """Its job starts with the next `advance`, as it does after an answer."""
 
     def _work(self) -> bool:
-        return self._run_job(self._take_result)
+        is_due = not (self.job or self.state.question or self.context.stopping)
+        if not (is_due and (reason := self._why_out_of_budget())):
+            return self._run_job(self._take_result)
+        if self.context.is_under_finally:  # there is nobody left to ask
+            self.fail_attempt(Failure(BUDGET_REACHED, reason))
+        else:
+            self.context.open_budget_question(reason)
+        return True
+
+    def _why_out_of_budget(self) -> str | None:
+        return self.context.why_out_of_budget if self.context.uses_model else None
 
     def _take_result(self, result: Result) -> None:
         match result:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.spec import AgentSpec
 from cliq.core.wording import quote
@@ -96,6 +97,12 @@ class _Host:
         pass
 
     def add_usage(self, used: Usage) -> None:
+        pass
+
+    def budget_left(self) -> Budget:
+        return Budget()
+
+    async def wait_for_budget(self) -> None:
         pass
 
     async def submit_artifact(self, artifact: Artifact) -> str:

@@ -23,6 +23,7 @@ from cliq.engine import reports
 from cliq.engine.git import Folder, Worktree
 from cliq.engine.invocation import Output, ReviewRequest, Usage
 from cliq.engine.journal import Journal
+from cliq.engine.ledger import Caps, Ledger
 from cliq.engine.placing import folder_of
 from cliq.engine.reporter import Place, Reporter
 from cliq.engine.settings import RunSettings
@@ -38,6 +39,7 @@ class RunContext:
         self.journal, self.record, self.settings = journal, record, settings
         self.plan = read_plan(record.plan)
         self.reporter = Reporter(journal, record, settings)
+        self.ledger = Ledger(journal, record)
         self.changed = asyncio.Event()  # set when the run may be able to get further
         self.reporter.on_failure = self.changed.set
 
@@ -80,6 +82,9 @@ class TeamContext:
         self.run, self.planned, self.id, self.parent, self.item = run, planned, id, parent, item
         label = parent.place.label if parent else ""
         self.place = Place(id, f"{label}[{item.number}]" if item else label)
+        self.caps: Caps = parent.team.caps if parent else {}
+        if parent and planned.team.budget:  # the run's own has the outermost team's in it
+            self.caps = {**self.caps, self.place.label: planned.team.budget}
         self.stopping: Ending | None = None  # how it ends, once its `finally` phases have run
         self.aborting: Ending | None = None  # why not even those may run
         self.folder: Folder = parent.team.folder if parent else run.folder
@@ -246,10 +251,31 @@ class PhaseContext:
         attempt = (run.record.id, self.team.id, self.phase.name, self.state.attempt)
         with run.reporter.atomic():
             reports.usage(run.reporter, self.place, run.journal.add_usage(*attempt, outer, used))
+            if used:
+                run.ledger.add(self.team.caps, self.phase.agent.key, used)
+
+    @property
+    def uses_model(self) -> bool:
+        """By its agent's manifest, or by what that agent has reported in this run."""
+        is_llm = self.team.planned.agents[self.phase.name].agent_type == "llm"
+        return is_llm or self.run.ledger.has_paid(self.phase.agent.key)
+
+    @property
+    def why_out_of_budget(self) -> str | None:
+        return self.run.ledger.why_reached(self.team.caps)
+
+    @property
+    def is_under_finally(self) -> bool:
+        return any(each.phase.is_final for each in self.ancestry)
+
+    def open_budget_question(self, reason: str) -> None:
+        self.state.question = Question("budget", reason)
+        self.save()
+        self.run.reporter.note(self.place, f"waits for a higher budget. {reason}")
 
     def require_people(self) -> None:
         """After a cancel there is nobody left to ask."""
-        if any(each.phase.is_final for each in self.ancestry):
+        if self.is_under_finally:
             raise CliqError("A phase under `finally` cannot wait for a person.")
 
     def open_question(self, kind: Literal["review", "ask"], request: ReviewRequest) -> None:

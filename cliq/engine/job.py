@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
+from cliq.core.budgets import BUDGET_REACHED, Budget
 from cliq.core.errors import CliqError
 from cliq.core.limits import MEGABYTE, require_size
 from cliq.core.spec import AgentSpec
@@ -134,6 +135,24 @@ class Job:
             answer = await self.answer
             self._clock.set_running(True)
             return answer._asdict()
+
+    def budget_left(self) -> Budget:
+        return self._run.ledger.left(self._context.team.caps)
+
+    async def wait_for_budget(self) -> None:
+        context = self._context
+        while reason := context.why_out_of_budget:
+            if context.is_under_finally:  # there is nobody left to ask
+                self.stop(f"{BUDGET_REACHED}: {reason}")
+                await asyncio.Future()  # so that it makes no call while it is being ended
+            async with self._asking:
+                if reason := context.why_out_of_budget:
+                    self.answer = asyncio.get_running_loop().create_future()
+                    with self._run.changing():
+                        context.open_budget_question(reason)
+                    self._clock.set_running(False)
+                    await self.answer
+                    self._clock.set_running(True)
 
     def _stored(self, uri: str) -> Path:
         key = uri.removeprefix(_SCHEME).partition("/")[0]

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.phases.notices import ON_ESCALATE
 from cliq.core.spec import AgentSpec
@@ -204,6 +205,12 @@ class _Host:
         """It has no later attempt."""
 
     def add_usage(self, used: Usage) -> None:
+        pass
+
+    def budget_left(self) -> Budget:
+        return Budget()
+
+    async def wait_for_budget(self) -> None:
         pass
 
     async def submit_artifact(self, artifact: Artifact) -> str:

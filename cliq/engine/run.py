@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.teams import PlannedTeam
 from cliq.core.teams.inputs import cast
@@ -37,6 +38,8 @@ class Run:
         self.plan, self.reporter = context.plan, context.reporter
         self.may_start = True  # whether any phase may
         self.parked = asyncio.Event()  # set while only a person can take it further
+        self.ledger = context.ledger
+        self._has_told_of_budget = False  # since the last raise
         self._notices = Notices(context)
         self._jobs = JobPool(self._notices, is_open=lambda: self.may_start)
         self.root = TeamRun(TeamContext(context, self.plan.root, record.id), self._jobs)
@@ -106,7 +109,7 @@ class Run:
     def answer(self, question_id: str, answer: Answer) -> bool:
         """Whether a phase was waiting for it."""
         for step, question in self._waits():
-            if question.id == question_id and question.kind != "inputs":
+            if question.id == question_id and question.kind in ("review", "ask"):
                 with self._context.changing():
                     self._unpark()
                     step.take_answer(
@@ -131,6 +134,17 @@ class Run:
                 said = json.dumps(self.settings.redactor.value(values), ensure_ascii=False)
                 step.take_inputs(question, said)
         return bool(waits)
+
+    def raise_budget(self, budget: Budget) -> None:
+        """Replace its limits. A phase that is still out of budget waits again."""
+        with self._context.changing():
+            self.ledger.replace_budget(budget)
+            self._has_told_of_budget = False
+            held = [step for step, question in self._waits() if question.kind == "budget"]
+            if held:
+                self._unpark()
+            for step in held:
+                step.take_budget()
 
     def refused(self, report: QueuedReport, reason: str) -> None:
         """Say in the log what the Hub lacks. Nobody could ever answer a review that it refused."""
@@ -171,6 +185,10 @@ class Run:
         return ending
 
     def _park(self) -> None:
+        held = [wait for wait in self._waits() if wait[1].kind == "budget"]
+        if held and self.record.state == RunState.RUNNING and not self._has_told_of_budget:
+            self._has_told_of_budget = True  # once, however many phases it holds
+            self._notices.phase_waits(held[0][0].context, held[0][1].message)
         if self._notices.is_idle:
             self.parked.set()
         if self.record.state != RunState.RUNNING:
@@ -178,10 +196,11 @@ class Run:
         self._enter(RunState.AWAITING_INPUT)
         for place, questions in self._waits_by_team():
             wanting = [question for question in questions if question.kind == "inputs"]
+            spent = [question for question in questions if question.kind == "budget"]
             payload = {
-                "reason": "inputs" if wanting else "review",
+                "reason": "inputs" if wanting else "budget" if spent else "review",
                 "inputs": list(dict.fromkeys(each["name"] for q in wanting for each in q.inputs)),
-                "message": (wanting or questions)[0].message[:MAX_ERROR_LENGTH],
+                "message": (wanting or spent or questions)[0].message[:MAX_ERROR_LENGTH],
             }
             self.reporter.event(place, "phase.waiting", payload)
 

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from cliq.core.errors import CliqError
 from cliq.core.limits import TooLargeError
-from cliq.core.pricing import Prices
+from cliq.core.pricing import Price, Prices
 from cliq.core.redaction import Redactor
 from cliq.core.secrecy import looks_secret
 from cliq.core.settings.pasting import read_servers
@@ -37,7 +37,7 @@ class RunSettings:
     resolved: ByAgent = field(default_factory=dict, repr=False)
     shared: Mapping[str, str] | None = field(default=None, repr=False)  # once a Hub has sent them
     limits: Limits | None = None  # the Hub's, if it has said them
-    prices: Prices = field(default_factory=dict)  # the org's own
+    prices: dict[str, Price] = field(default_factory=dict)  # the org's own
     fetch_token: Callable[[str, str], Awaitable[str]] | None = None  # from the Hub
 
     def __post_init__(self) -> None:
@@ -57,6 +57,11 @@ class RunSettings:
             },
             set(),
         )
+
+    def receive_prices(self, prices: Prices) -> None:
+        """In place, so that they reach an agent that waits at the budget for want of one."""
+        self.prices.clear()
+        self.prices.update(prices)
 
     def receive_shared(self, secrets: Mapping[str, str]) -> None:
         self.shared = secrets

@@ -34,9 +34,9 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True)
 class Question:
-    """What a phase waits for: a gate's verdict, a living agent's answer, or inputs."""
+    """What a phase waits for: a gate's verdict, a living agent's answer, inputs, or a budget."""
 
-    kind: Literal["review", "ask", "inputs"]
+    kind: Literal["review", "ask", "inputs", "budget"]
     message: str
     route_targets: list[str] = field(default_factory=list)
     inputs: list[dict[str, Any]] = field(default_factory=list)
@@ -123,6 +123,7 @@ class RunRecord:
     workspace: str
     worktree: bool = False  # it works in one of its own, made from the workspace
     ref: str = ""
+    budget: dict[str, Any] = field(default_factory=dict)  # as `Budget.as_dict`
     state: RunState = RunState.RUNNING
     error: str = ""
     supplied: dict[str, dict[str, Any]] = field(default_factory=dict)  # inputs, by a team's run

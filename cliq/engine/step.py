@@ -4,6 +4,7 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 
+from cliq.core.budgets import BUDGET_REACHED
 from cliq.core.phases.notices import ON_COMPLETE, ON_FAIL
 from cliq.core.spec import CREDENTIALS_REFUSED
 from cliq.core.teams import FIRST_RULES
@@ -17,7 +18,7 @@ from cliq.protocol.states import PhaseStatus
 
 _LONGEST_RETRY_DELAY = 24 * 3600  # seconds
 # Another attempt would meet the same.
-_NOT_RETRIED = ("value_missing", "bad_condition", "bad_items")
+_NOT_RETRIED = ("value_missing", "bad_condition", "bad_items", BUDGET_REACHED)
 # The manual lists these under their codes, which their messages would not let anyone guess.
 _NAMED = (*_NOT_RETRIED, "bad_output", "worktree_failed")
 
@@ -58,7 +59,12 @@ class Step(ABC):
     @property
     def may_begin(self) -> bool:
         is_held = self._jobs.notices.is_committing_in(self.context.team)
-        return self._retry is None and self._jobs.has_room and not is_held
+        is_waiting = self._retry is not None or self.state.question is not None
+        return self._jobs.has_room and not (is_waiting or is_held)
+
+    def hold_at_budget(self) -> bool:
+        """Whether it must wait for a higher budget before it begins. If so, it now does."""
+        return False
 
     def begin(self) -> None:
         state = self.state
@@ -86,10 +92,11 @@ class Step(ABC):
     def rewind(self) -> None:
         """Have it run when the run is resumed."""
         state = self.state
+        was_held, state.question = state.question is not None, None
         state.routes = state.failures = 0
         if state.status != PhaseStatus.PENDING:
             self.move(PhaseStatus.PENDING)
-        elif state.attempt:  # it was waiting for another attempt when its process was killed
+        elif state.attempt or was_held:  # it was waiting to begin when its process was killed
             self.context.save()
 
     def send_back(self) -> None:

@@ -40,7 +40,9 @@ class TeamRun:
     @property
     def is_busy(self) -> bool:
         return self.stopping is not None or any(
-            step.context.is_ready if step.state.status == PhaseStatus.PENDING else step.is_busy
+            step.context.is_ready and not step.state.question
+            if step.state.status == PhaseStatus.PENDING
+            else step.is_busy
             for step in self._main
         )
 
@@ -140,7 +142,7 @@ class TeamRun:
         if step.state.status != PhaseStatus.PENDING:
             return step.advance()
         is_due = not self.stopping and step.context.is_ready and step.may_begin
-        if is_due:
+        if is_due and not step.hold_at_budget():
             step.begin()
             step.advance()
         return is_due
@@ -189,7 +191,7 @@ class TeamRun:
     def _decide_ending(self) -> bool:
         if failure := self._failure_among(self._main):
             self.stop(failure, at_once=False)  # nobody is asked to review what cannot complete
-        elif not self._having(PhaseStatus.RUNNING):
+        elif not (self._having(PhaseStatus.RUNNING) or any(self.waiting())):
             self.context.stopping = _COMPLETED
         return self.stopping is not None
 

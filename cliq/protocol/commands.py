@@ -8,6 +8,8 @@ from uuid import UUID
 from pydantic import AfterValidator, Field, field_serializer
 
 from cliq.core.pricing import Price, digits_of
+from cliq.core.budgets import Budget
+from cliq.core.pricing import Price
 from cliq.protocol.fields import Json, Message
 
 TEST_SECONDS = 60  # that an agent has for a connection test
@@ -97,6 +99,7 @@ class Execute(WorkCommand):
     workspace: str | None = None
     worktree: bool = False  # only for a daemon with the feature of that name
     ref: str | None = None  # that the worktree's branch starts from
+    budget: Budget = Field(default_factory=Budget)  # only for a daemon with that feature
     plan: Any  # for `plan.read_plan`. The Hub passes it on as it was stored, unparsed
 
 
@@ -110,6 +113,14 @@ class SupplyInputs(WorkCommand):
     path = "/v1/runs/supply_inputs"
 
     inputs: dict[str, Any]
+
+
+class RaiseBudget(WorkCommand):
+    """For a run that waits at its budget. It takes the place of the run's limits."""
+
+    path = "/v1/runs/raise_budget"
+
+    budget: Budget
 
 
 class Verdict(Message):
@@ -128,7 +139,16 @@ class DeliverVerdict(WorkCommand):
 
 COMMANDS: Mapping[str, type[Command]] = {
     command.path: command
-    for command in (Execute, Resume, Cancel, SupplyInputs, DeliverVerdict, Ping, StartTest)
+    for command in (
+        Execute,
+        Resume,
+        Cancel,
+        SupplyInputs,
+        RaiseBudget,
+        DeliverVerdict,
+        Ping,
+        StartTest,
+    )
 }
 
 

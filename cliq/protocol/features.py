@@ -34,6 +34,7 @@ class Feature(StrEnum):
     MCP_TOOLS = auto()
     MCP_OAUTH = auto()
     RUNNER_CENDRIIX_PYTHON = auto()
+    BUDGET = auto()
 
 
 _DESCRIPTIONS: dict[str, str] = {
@@ -58,6 +59,7 @@ _DESCRIPTIONS: dict[str, str] = {
     Feature.MCP_TOOLS: "an MCP server with a list of allowed tools",
     Feature.MCP_OAUTH: "an MCP server with OAuth",
     Feature.RUNNER_CENDRIIX_PYTHON: "Cendriix agents in Python",
+    Feature.BUDGET: "a budget",
 }
 _BY_SERVER_OPTION = {
     "transport": Feature.MCP_SSE,
@@ -112,6 +114,8 @@ def _uses(planned: PlannedTeam) -> Iterator[tuple[Feature, str]]:
         yield from ((feature, name) for feature, is_used in uses.items() if is_used)
     if planned.notices(None):
         yield Feature.NOTICES, ""
+    if planned.team.budget:
+        yield Feature.BUDGET, ""
 
 
 def _has_data_flow(text: str) -> bool:

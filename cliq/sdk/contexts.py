@@ -1,7 +1,7 @@
 """What an agent is given, and what it can do. Each layer adds what its kind of agent needs."""
 
 from collections.abc import Mapping
-from typing import Any, NoReturn, TypedDict
+from typing import Any, NoReturn, TypedDict, cast
 
 from cliq.sdk.daemon import AgentError, Daemon
 
@@ -11,6 +11,13 @@ Json = dict[str, Any]
 class AgentOutput(TypedDict, total=False):
     text: str
     data: Any
+
+
+class BudgetLeft(TypedDict):
+    """Each is None if the run has no such limit."""
+
+    tokens: int | None
+    cost_usd: float | None
 
 
 class Log:
@@ -99,6 +106,13 @@ class BaseContext:
         `cost_usd` is what they cost. Without it, the model's price decides.
         """
         self._daemon.call("usage", usage)
+
+    def budget_left(self) -> BudgetLeft:
+        return cast(BudgetLeft, self._daemon.call("budget", {}))
+
+    def wait_for_budget(self) -> BudgetLeft:
+        """Call it before each model call. At the budget, it waits until a person raises that."""
+        return cast(BudgetLeft, self._daemon.call("wait_for_budget", {}))
 
     def submit_artifact(self, spec: Mapping[str, Any]) -> Json:
         """Publish a workspace `path`, or `content` under a `name`. Gives `{uri, name, size}`."""

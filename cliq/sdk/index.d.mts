@@ -37,6 +37,14 @@ export interface Usage {
   llm_calls?: number;
   /** What they cost, in US dollars. Without it, the model's price decides. */
   cost_usd?: number | null;
+  /** False if no model call follows, so that the report is not held at the run's budget. */
+  wait?: boolean;
+}
+
+/** Each is null if the run has no such limit. */
+export interface BudgetLeft {
+  tokens: number | null;
+  cost_usd: number | null;
 }
 
 /** A file of the workspace, or text with a name. */
@@ -141,6 +149,9 @@ export class BaseContext {
   /** Keeps a JSON value on disk, for `remembered` after a retry or a resume. */
   remember(key: string, value: unknown): Sent;
   report_usage(usage: Usage): Sent;
+  budget_left(): Promise<BudgetLeft>;
+  /** Await it before each model call. At the budget, it waits until a person raises that. */
+  wait_for_budget(): Promise<BudgetLeft>;
   submit_artifact(spec: ArtifactSpec): Promise<Artifact>;
   /** Fetches an artifact of the run into the workspace, and gives its path. */
   get_artifact(uri: string, path?: string): Promise<string>;

@@ -4,6 +4,7 @@ import { request } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 
 const NOT_INVOKED = "This is a Cliq agent. Name it in a team's phase, and start that with `cliq run`.";
+const WAITS = ['ask', 'wait_for_budget'];
 const LEVELS = ['debug', 'info', 'warn', 'error'];
 
 /** Throw it to fail the phase with this code. A call that the daemon refuses rejects with it too. */
@@ -28,7 +29,7 @@ class Daemon {
     const body = JSON.stringify(message, plain);
     const reply = this.#queue.then(() => this.#post(verb, body));
     // A person may take days to answer, and other calls must not wait for that.
-    if (verb !== 'ask') this.#queue = reply.catch((error) => console.error(error.message));
+    if (!WAITS.includes(verb)) this.#queue = reply.catch((error) => console.error(error.message));
     return reply;
   }
 
@@ -106,6 +107,15 @@ export class BaseContext {
 
   report_usage(usage) {
     return this.#daemon.call('usage', usage);
+  }
+
+  budget_left() {
+    return this.#daemon.call('budget', {});
+  }
+
+  /** Await it before each model call. At the budget, it waits until a person raises that. */
+  wait_for_budget() {
+    return this.#daemon.call('wait_for_budget', {});
   }
 
   submit_artifact(spec) {

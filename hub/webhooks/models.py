@@ -10,6 +10,7 @@ from hub.orgs.models import Org
 
 class EventType(models.TextChoices):
     RUN_FINISHED = "run.finished", "A run finishes"
+    RUN_BUDGET_REACHED = "run.budget_reached", "A run reaches its budget"
     REVIEW_REQUESTED = "review.requested", "A review is requested"
     BUDGET_WARNING = "realm.budget_warning", "A realm reaches 80% of its monthly budget"
     TEST = "webhook.test", "An admin sends a test"

@@ -33,7 +33,7 @@ def message_of(event: Mapping[str, Any]) -> dict[str, Any]:
     data = event["data"]
     headline = _headline(event)
     blocks: list[dict[str, Any]] = [{"type": "section", "text": _markup(headline)}]
-    if error := clipped(data.get("error") or "", _LONGEST_ERROR).strip():
+    if error := clipped(data.get("error") or data.get("reason") or "", _LONGEST_ERROR).strip():
         blocks.append({"type": "section", "text": _markup(f"```\n{_safe(error)}\n```")})
     facts = [f"{label}: {_name(data[key])}" for key, label in _FACTS.items() if data.get(key)]
     if facts:
@@ -52,6 +52,8 @@ def _headline(event: Mapping[str, Any]) -> str:
     run = f"<{escape(data['url'], quote=False)}|{_name(data['run_name'])}>"
     if event["type"] == EventType.REVIEW_REQUESTED:
         return f":eyes: The run {run} waits for a review."
+    if event["type"] == EventType.RUN_BUDGET_REACHED:
+        return f":moneybag: The run {run} waits for a higher budget."
     icon, ending = _ENDINGS.get(data["state"], (":checkered_flag:", "finished"))
     return f"{icon} The run {run} {ending}."
 

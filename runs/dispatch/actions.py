@@ -9,10 +9,11 @@ from django.db import IntegrityError, transaction
 from catalog.approvals.recording import note_used
 from catalog.refusals import invalid, within_limits
 from cliq.core import documents
+from cliq.core.budgets import Budget
 from cliq.core.problems import errors_in
 from cliq.core.teams import convert_inputs
 from cliq.core.wording import quote, suggest
-from cliq.protocol.commands import Cancel, SupplyInputs
+from cliq.protocol.commands import Cancel, RaiseBudget, SupplyInputs
 from cliq.protocol.plan import write_plan
 from cliq.protocol.states import PhaseStatus, RunState
 from hub.access.actors import Access
@@ -20,6 +21,8 @@ from hub.access.permissions import Permission
 from hub.audit import actions as audit
 from hub.audit.models import AuditAction
 from hub.common.errors import ConflictError, ForbiddenError, InvalidError
+from runs.budgets.raising import replace_budget
+from runs.budgets.waits import budget_wait
 from runs.dispatch import delivery
 from runs.dispatch.checking import Order, check_dispatch, require_small
 from runs.dispatch.concurrency import limits_of
@@ -66,6 +69,7 @@ def enqueue(
         ref=order.ref,
         priority=priority,
         runs_on=list(plan.labels) or None,
+        limits=verdict.budget.as_dict(),
         concurrency=limits_of(plan) or None,
         bound_to=order.daemon,
     )
@@ -91,6 +95,7 @@ def enqueue(
                 team=str(order.version),
                 realm=order.realm.slug,
                 trigger=trigger.name if trigger else None,
+                budget=run.limits or None,
             )
             hand_out_soon(run.realm_id)
     except IntegrityError:
@@ -121,14 +126,25 @@ def cancel(access: Access, run: Run) -> None:
         hand_out_soon(run.realm_id)
 
 
-def resume(access: Access, run: Run, from_phase: str = "", *, force: bool = False) -> str:
+def resume(
+    access: Access,
+    run: Run,
+    from_phase: str = "",
+    *,
+    force: bool = False,
+    budget: Budget | None = None,
+) -> str:
     """Queue an ended run again for its daemon, and say from which phase it goes on.
 
-    `force` takes its workspace as other runs have left it.
+    `force` takes its workspace as other runs have left it. A `budget` replaces its limits, and
+    also lets a run go on that waits at them.
     """
     _require_steering(access, run, sends_work=True)
     _require_root(run)
     with lifecycle.locked(run) as run:
+        if run.origin == Run.Origin.HUB and (wait := budget_wait(run)):
+            _raise_budget(access, run, budget, from_phase)
+            return wait.phase
         if obstacle := why_not_resumable(run):
             raise ConflictError(obstacle)
         assert run.plan
@@ -142,6 +158,7 @@ def resume(access: Access, run: Run, from_phase: str = "", *, force: bool = Fals
             run.workspace_taken_at = None
         elif reason := why_workspace_is_stale(run):
             raise ConflictError(reason, field="force", details={"reason": "workspace_used"})
+        changed = replace_budget(run, budget, by=access.actor.label) if budget else {}
         lifecycle.withdraw_requests(run, with_nested=True)
         run.descendants.update(is_lost=False)
         run.attempts.filter(status=PhaseStatus.SKIPPED).update(status=PhaseStatus.PENDING)
@@ -153,10 +170,28 @@ def resume(access: Access, run: Run, from_phase: str = "", *, force: bool = Fals
             raise invalid("dispatch_refused", problems)
         lifecycle.note(run, "run.resumed", from_phase, by=access.actor.label)
         _record(
-            access, AuditAction.RUN_RESUME, run, from_phase=from_phase or None, force=force or None
+            access,
+            AuditAction.RUN_RESUME,
+            run,
+            from_phase=from_phase or None,
+            force=force or None,
+            **changed,
         )
         hand_out_soon(run.realm_id)
         return from_phase or _first_unfinished(run, phases)
+
+
+def _raise_budget(access: Access, run: Run, budget: Budget | None, from_phase: str) -> None:
+    if not budget:
+        message = "The run waits at its budget, so it needs a higher one to go on."
+        raise ConflictError(message, field="budget", details={"reason": "budget_reached"})
+    if from_phase:
+        message = "The run goes on where it waits. To repeat a phase, cancel the run first."
+        raise InvalidError(message, field="from_phase")
+    changed = replace_budget(run, budget, by=access.actor.label)
+    if run.daemon:
+        delivery.send(run.daemon, RaiseBudget(run_id=run.id, budget=budget))
+    _record(access, AuditAction.RUN_RESUME, run, **changed)
 
 
 def why_not_resumable(run: Run) -> str | None:
@@ -184,6 +219,10 @@ def supply_inputs(access: Access, run: Run, inputs: Mapping[str, Any]) -> None:
         match (wait := last_wait(run)) and wait.payload:
             case {"reason": "review"}:
                 raise ConflictError("The run waits for a review, and not for inputs.")
+            case {"reason": "budget"}:
+                raise ConflictError(
+                    "The run waits at its budget, and not for inputs. Resume it with a higher one."
+                )
         require_small({**run.inputs, **inputs})
         declared = [each for each in known_inputs(run) if each.name in inputs]
         converted = convert_inputs(declared, {each.name: inputs[each.name] for each in declared})

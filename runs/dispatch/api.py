@@ -9,6 +9,7 @@ from hub.access.permissions import Permission
 from hub.api.endpoints import Call, endpoint
 from hub.api.serializers import flag
 from hub.common.addresses import hub_url
+from runs.budgets.bodies import budget_in
 from runs.dispatch import actions, bodies, serializers
 from runs.dispatch.checking import Verdict, check_dispatch
 from runs.dispatch.orders import order_of, place
@@ -46,11 +47,11 @@ def cancel(call: Call, body: RunRef) -> dict[str, bool]:
 
 @endpoint(serializers.Resumed())
 def resume(call: Call, body: bodies.Resumption) -> dict[str, Any]:
-    """Resume an ended run on its daemon, from a phase or from where it stopped"""
-    return {
-        "resumed": True,
-        "from_phase": actions.resume(*_steered(call, body), body.from_phase, force=body.force),
-    }
+    """Resume an ended run on its daemon, or raise the budget of one that has reached it"""
+    access, run = _steered(call, body)
+    budget = budget_in(body.budget)
+    from_phase = actions.resume(access, run, body.from_phase, force=body.force, budget=budget)
+    return {"resumed": True, "from_phase": from_phase}
 
 
 @endpoint(serializers.Supplied())

@@ -18,6 +18,7 @@ from hub.api.fields import (
     any_object,
 )
 from hub.orgs.models import Realm
+from runs.budgets.bodies import BudgetBody
 from runs.daemons.bodies import OwnedDaemonId
 from runs.history.bodies import RunRef
 
@@ -47,6 +48,7 @@ class RunOrder(TeamNamed):
     ref: Name = Field(
         "", description="The branch, tag or commit that it starts from. By default, `HEAD`."
     )
+    budget: BudgetBody | None = Field(None, description="The team's own wins where it is lower.")
 
 
 class RunSpec(RunOrder):
@@ -66,6 +68,7 @@ class NewRun(RunSpec):
 class Resumption(RunRef):
     from_phase: Name = ""
     force: Boolean = Field(False, description="Even if another run has used its workspace since.")
+    budget: BudgetBody | None = Field(None, description="In place of all its earlier limits.")
 
 
 class SuppliedInputs(RunRef):

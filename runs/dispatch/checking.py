@@ -11,9 +11,11 @@ from catalog.approvals.queries import Standing
 from catalog.refusals import within_limits
 from catalog.teams.lookups import lookup_for
 from catalog.teams.models import TeamVersion
+from cliq.core.budgets import Budget
 from cliq.core.limits import require_size
 from cliq.core.problems import Problem, errors_in
 from cliq.core.teams import CheckedRun, check_run
+from cliq.protocol.features import Feature
 from hub.orgs.models import Realm
 from hub.spending.queries import why_exhausted
 from runs.connections.outcomes import failing
@@ -44,6 +46,7 @@ class Order:
     workspace: str = ""
     worktree: bool = False
     ref: str = ""
+    budget: Budget = field(default_factory=Budget)
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,7 @@ class Verdict:
     needs: Needs
     worktree: bool
     standings: list[Standing]
+    budget: Budget  # that the run would get
 
     @property
     def dispatchable(self) -> bool:
@@ -78,6 +82,8 @@ def check_dispatch(order: Order) -> Verdict:
     paired = list(paired_in(order.realm))
     inventories = {d.inventory_json: inventory for d in paired if (inventory := d.inventory)}
     needs = Needs.of(org, checked, inventories.values(), worktree=order.worktree)
+    if order.budget:
+        needs = needs.with_feature(Feature.BUDGET)
     fitness = Fitness(needs, order.realm)
 
     # What no machine makes up for is a fault of the settings, and not of each daemon as well.
@@ -120,6 +126,7 @@ def check_dispatch(order: Order) -> Verdict:
         needs,
         order.worktree,
         standings,
+        order.budget.lower(checked.team.budget),
     )
 
 

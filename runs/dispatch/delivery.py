@@ -146,6 +146,7 @@ def _completed(command: Command, daemon: Daemon) -> commands.Command:
                 "workspace": run.workspace or None,
                 "worktree": run.worktree,
                 "ref": run.ref or None,
+                "budget": run.limits or None,
                 "plan": orjson.Fragment(plan.plan_json),
                 "from_phase": run.resume_from or None,
             }

@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.db.models import Q
 
 from cliq.core.problems import Problem
-from cliq.protocol.commands import DeliverVerdict, SupplyInputs
+from cliq.protocol.commands import DeliverVerdict, RaiseBudget, SupplyInputs
 from cliq.protocol.states import PhaseStatus
 from runs.daemons.models import Daemon
 from runs.dispatch.approval import why_barred
@@ -15,6 +15,8 @@ from runs.dispatch.needs import Needs
 from runs.history import lifecycle
 from runs.history.models import Run
 from runs.history.queries import latest_attempts
+
+_LET_IT_GO_ON = (DeliverVerdict.path, SupplyInputs.path, RaiseBudget.path)
 
 
 def hold_if_blocked(command: Command) -> bool:
@@ -40,7 +42,7 @@ def why_held(run: Run) -> list[Problem]:
 
 def _obstacles(command: Command) -> list[Problem]:
     action = command.body.get("payload", {}).get("action", "")
-    if command.path not in (DeliverVerdict.path, SupplyInputs.path) or action == "REJECT":
+    if command.path not in _LET_IT_GO_ON or action == "REJECT":
         return []
     run, daemon = command.run and (command.run.root or command.run), command.daemon
     if run is None or run.plan is None or not run.plan.needs_json:

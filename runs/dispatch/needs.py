@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -124,6 +124,9 @@ class Needs:
             secrets=run.secret_uses,
             labels=run.plan.labels if run.plan else {},
         )
+
+    def with_feature(self, feature: Feature) -> Self:
+        return replace(self, features={feature: "", **self.features})
 
     @property
     def agent_keys(self) -> set[str]:

@@ -4,6 +4,7 @@ from catalog.teams.queries import get_version, ref_of
 from hub.access.actors import Access
 from hub.common.errors import InvalidError
 from hub.orgs.queries import get_realm
+from runs.budgets.bodies import budget_in
 from runs.daemons.queries import get_daemon
 from runs.dispatch import actions
 from runs.dispatch.bodies import NewRun, RunOrder
@@ -23,7 +24,15 @@ def order_of(body: RunOrder, access: Access) -> Order:
         raise InvalidError(f"`{daemon}` is not in the realm `{realm}`.", field="daemon_id")
     user_id = user.id if user else None
     return Order(
-        version, realm, user_id, body.inputs, daemon, body.workspace, body.worktree, body.ref
+        version,
+        realm,
+        user_id,
+        body.inputs,
+        daemon,
+        body.workspace,
+        body.worktree,
+        body.ref,
+        budget=budget_in(body.budget),
     )
 
 

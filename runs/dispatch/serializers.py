@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from cliq.protocol.states import RunState
 from hub.api.serializers import Problem, Reply
+from runs.history.serializers import BudgetReply
 
 
 class CandidateReply(Reply):
@@ -17,6 +18,7 @@ class DispatchVerdict(Reply):
     dispatchable = serializers.BooleanField()
     problems = Problem(many=True)
     worktree = serializers.BooleanField(help_text="Whether the run would get one of its own.")
+    budget = BudgetReply(help_text="That the run would get. A null is no limit.")
     daemons = CandidateReply(source="candidates", many=True)
 
 

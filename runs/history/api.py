@@ -9,6 +9,7 @@ from hub.api.endpoints import Call, Result, endpoint
 from hub.api.serializers import page_of
 from hub.common.errors import NotFoundError
 from hub.common.paging import Page, rows_that_fit
+from runs.budgets.waits import budget_problems
 from runs.callers import readable_runs
 from runs.costs.usage import RunUsage, usage_of
 from runs.dispatch.handout import why_waiting
@@ -37,7 +38,7 @@ def get(call: Call, body: bodies.RunFilter) -> Page[Run]:
 def get_by_id(call: Call, body: bodies.RunRef) -> Run:
     """Get a run"""
     run = _run(call, body)
-    vars(run).update(waiting_for=why_waiting(run))
+    vars(run).update(waiting_for=[*why_waiting(run), *budget_problems(run)])
     return run
 
 

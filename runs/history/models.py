@@ -13,6 +13,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from cliq.core.branches import MAX_REF_LENGTH, branch_of
+from cliq.core.budgets import Budget
 from cliq.core.pricing import COST_PLACES
 from cliq.core.printed import searchable
 from cliq.core.teams import TEAM_FILE, Bundle, Plan, Source, Team
@@ -99,6 +100,7 @@ class Run(Row):
     # From its plan, so that a hand-out can pass over the run without reading that.
     runs_on = models.JSONField(null=True)  # the labels of all its teams
     concurrency = models.JSONField(null=True)  # their limits, by `@scope/name`
+    limits = models.JSONField(default=dict, db_default={})  # see `budget`
 
     # A nested team's run has a parent, and the outermost run as its root.
     parent = models.ForeignKey("self", models.CASCADE, null=True, related_name="children")
@@ -167,6 +169,11 @@ class Run(Row):
     @property
     def is_finished(self) -> bool:
         return self.state not in UNFINISHED
+
+    @property
+    def budget(self) -> Budget:
+        """The lower of its order's and its team's, or else the last that a resume gave it."""
+        return Budget.of(self.limits)
 
     @property
     def branch(self) -> str:

@@ -7,6 +7,11 @@ from hub.api.serializers import EpochMillis, Problem, Reply, TextOrNull
 from runs.history.models import Run
 
 
+class BudgetReply(Reply):
+    max_total_tokens = serializers.IntegerField(allow_null=True)
+    max_cost_usd = serializers.FloatField(allow_null=True)
+
+
 class RunReply(Reply):
     run_id = serializers.UUIDField(source="id")
     run_name = serializers.CharField(source="name")
@@ -30,6 +35,7 @@ class RunReply(Reply):
     ref = TextOrNull(help_text="That its worktree started from, if it named one.")
     branch = TextOrNull(help_text="Of its worktree.")
     priority = serializers.IntegerField()
+    budget = BudgetReply(help_text="A null is no limit. A nested run counts against its root's.")
     error = TextOrNull()
     current_phase = TextOrNull()
     origin = serializers.ChoiceField(Run.Origin.values)
@@ -46,7 +52,7 @@ class RunReply(Reply):
 
 class RunDetails(RunReply):
     log_is_cut = serializers.BooleanField()
-    waiting_for = Problem(many=True, help_text="Why a queued run has not been handed out.")
+    waiting_for = Problem(many=True, help_text="Why it is still queued, or why it cannot go on.")
 
 
 class AttemptReply(Reply):

@@ -20,6 +20,7 @@ from hub.api.fields import (
     one_of,
 )
 from hub.orgs.queries import get_realm
+from runs.budgets.bodies import BudgetBody
 from runs.dispatch import api as dispatch
 from runs.dispatch.bodies import Inputs, TeamNamed
 from runs.history import api as history
@@ -42,6 +43,7 @@ class Order(WhichTeam):
     )
     worktree: Boolean = Field(False, description="Work on a new git branch of the workspace.")
     ref: Text = Field("", description="The branch, tag or commit that the worktree starts from.")
+    budget: BudgetBody | None = Field(None, description="At either limit, it waits for a person.")
 
 
 class Verdict(BaseModel):
@@ -139,8 +141,8 @@ class RunStatus(RunSummary):
 
 def get_run(caller: Caller, arguments: WhichRun) -> RunStatus:
     """Read a run's state, its phases, and why it waits or has failed. Until `has_ended`, ask again
-    after ten seconds or more. In the state `awaiting_input` it waits for a person to answer or
-    review on the Hub, so tell the user."""
+    after ten seconds or more. In the state `awaiting_input` it waits for a person to answer, to
+    review or to raise its budget on the Hub, so tell the user."""
     run = caller.ask(history.get_by_id, run_id=arguments.run_id)["data"]
     phases = caller.ask(history.get_status, run_id=arguments.run_id)["data"]
     has_ended = run["state"] not in UNFINISHED

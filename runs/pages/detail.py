@@ -16,6 +16,8 @@ from hub.access.permissions import Permission
 from hub.web.pages import OrgRequest, is_htmx, org_page
 from runs.artifacts.models import IS_OUTPUT
 from runs.artifacts.queries import artifacts_of
+from runs.budgets.forms import RaiseForm
+from runs.budgets.waits import budget_wait
 from runs.costs.usage import Totals, usage_of
 from runs.dispatch.actions import may_steer, why_not_resumable
 from runs.dispatch.handout import why_waiting
@@ -53,6 +55,7 @@ def show_run(
     resume: ResumeForm | None = None,
     answer: AnswerForm | None = None,
     verdict: VerdictForm | None = None,
+    raising: RaiseForm | None = None,
 ) -> HttpResponse:
     """A form that was refused takes the place of the empty one."""
     access, attempts = request.access, list(queries.attempts_of(run))
@@ -60,7 +63,8 @@ def show_run(
     totals, models = usage.run, usage.models
     used = {(each.phase, each.attempt): each for each in usage.phases}
     moments, has_more_events = latest_moments(run)
-    refused = {name: form for name, form in (("resume", resume), ("answer", answer)) if form}
+    sent = {"resume": resume, "answer": answer, "raising": raising}
+    refused = {name: form for name, form in sent.items() if form}
     context = {
         "run": run,
         "obstacles": findings(why_waiting(run), {}),
@@ -102,11 +106,15 @@ def _controls(access: Access, run: Run) -> dict[str, Any]:
     may_send = may_stop and may_steer(access, run, sends_work=True)
     question = question_of(run) if run.state == RunState.AWAITING_INPUT else None
     is_asked = may_send and run.origin == Run.Origin.HUB and question and not question.is_answered
+    wait = budget_wait(run)
+    may_raise = may_send and run.origin == Run.Origin.HUB and wait and not wait.is_raised
     versions = versions_of(access.org).filter(team=run.team_id).defer("files_json")
     version = versions.order_by("-rank").first() if run.team_id else None
     return {
         "team": version and version.team,
         "question": question,
+        "budget_wait": wait,
+        "raising": RaiseForm(run=run) if may_raise else None,
         "may_cancel": may_stop and (run.is_lost or not run.is_finished),
         "resume": ResumeForm(run=run) if may_send and not why_not_resumable(run) else None,
         "why_no_resume": _why_no_resume(run, may_send),

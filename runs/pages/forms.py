@@ -15,6 +15,7 @@ from cliq.core.teams.model import TeamInput
 from cliq.protocol.fields import MAX_NAME_LENGTH
 from cliq.protocol.states import RunState
 from hub.orgs.models import Realm
+from runs.budgets.forms import BudgetForm
 from runs.dispatch.bodies import MAX_REQUIREMENT_LENGTH
 from runs.dispatch.checking import Verdict
 from runs.history.models import Run
@@ -65,7 +66,7 @@ class InputsForm(forms.Form):
             self.add_error(field, f"{problem.message} {hint}".strip())
 
 
-class RunForm(InputsForm):
+class RunForm(InputsForm, BudgetForm):
     requirement = TextField(
         max_length=MAX_REQUIREMENT_LENGTH, help_text="What this run is to achieve. Optional."
     )
@@ -95,6 +96,7 @@ class RunForm(InputsForm):
 
     def __init__(self, *args: Any, realms: Sequence[Realm], **options: Any) -> None:
         super().__init__(*args, **options)
+        self.put_limits_last()
         self.realms = {realm.slug: realm for realm in realms}
         self.fields["realm"] = forms.ChoiceField(
             choices=[(slug, slug) for slug in self.realms],
@@ -129,9 +131,9 @@ class AnswerForm(InputsForm):
             raise forms.ValidationError("Give at least one of them a value.")
 
 
-class ResumeForm(forms.Form):
+class ResumeForm(BudgetForm):
     def __init__(self, *args: Any, run: Run) -> None:
-        super().__init__(*args)
+        super().__init__(*args, initial=run.limits)
         phases = [(phase.name, phase.name) for phase in run.plan.team.phases] if run.plan else []
         stopped = [] if run.state == RunState.COMPLETED else [("", "Where it stopped")]
         self.fields["from_phase"] = forms.CharField(
@@ -145,6 +147,7 @@ class ResumeForm(forms.Form):
             self.fields["force"] = forms.BooleanField(
                 label="Even if another run has used its workspace since", required=False
             )
+        self.put_limits_last()
 
 
 class VerdictForm(forms.Form):

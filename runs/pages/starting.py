@@ -76,7 +76,7 @@ def _enqueue(request: OrgRequest, version: TeamVersion, form: RunForm) -> Run | 
     access, typed = request.access, form.cleaned_data
     realm = form.realms[typed["realm"]]
     place = {name: typed[name] for name in _PLACE}
-    order = Order(version, realm, request.user.id, form.values, **place)
+    order = Order(version, realm, request.user.id, form.values, budget=form.budget, **place)
     about = {name: typed[name] for name in ("run_name", "requirement", "tx_id")}
     with refusals_on(form):
         try:
@@ -102,7 +102,7 @@ def _form(request: OrgRequest, version: TeamVersion, like: Run | None = None) ->
     if like:
         realm = {"realm": like.realm.slug} if like.realm else {}
         initial = {name: getattr(like, name) for name in ("requirement", *_PLACE)} | realm
-        options |= {"given": like.inputs, "initial": initial}
+        options |= {"given": like.inputs, "initial": initial | like.limits}
     return bind(RunForm, request, **options)
 
 

@@ -32,6 +32,7 @@ _WORDING = {
     "run.running": "Goes on",
     "run.inputs_supplied": "{by} supplied {names}",
     "run.resumed": "Resumed by {by}",
+    "run.budget_raised": "{by} set its budget to {budget}",
     "run.resume_refused": "It could not be resumed",
     "run.held": "Waits until this is put right",
     "run.completed": "Completed",

@@ -21,6 +21,7 @@ _run_pages = [
     path("again/", starting.again, name="run_again"),
     path("cancel/", steering.cancel, name="cancel_run"),
     path("resume/", steering.resume, name="resume_run"),
+    path("budget/", steering.raise_budget, name="raise_budget"),
     path("inputs/", steering.supply_inputs, name="supply_inputs"),
     path("reviews/<uuid:review_id>/changes/", reviews.changes, name="review_changes"),
     path("reviews/<uuid:review_id>/", reviews.decide, name="decide_review"),

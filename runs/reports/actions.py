@@ -25,6 +25,7 @@ from hub.audit import actions as audit
 from hub.audit.models import AuditAction
 from hub.common.bulk import insert_rows
 from hub.common.errors import InvalidError
+from runs.budgets.waits import tell_of_wait
 from runs.connections import outcomes
 from runs.costs.recording import store_usage
 from runs.daemons.models import Daemon
@@ -78,6 +79,7 @@ def _add_events(report: Incoming[Activity], run: Run, rows: list[Event]) -> int:
         if row.event_type in ("phase.waiting", "phase.resumed"):
             recover_if_lost(run)
             lifecycle.set_waiting(run, row.event_type == "phase.waiting")
+            tell_of_wait(run, row)
             hand_out_soon(run.realm_id)
         elif row.event_type in ("phase.error", "notice.failed"):
             outcomes.note_refusal(run, row)

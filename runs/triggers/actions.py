@@ -23,6 +23,7 @@ from hub.audit.models import AuditAction
 from hub.common.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
 from hub.encryption.cipher import encrypt
 from hub.webhooks.signing import new_secret
+from runs.budgets.bodies import BudgetBody
 from runs.daemons.queries import daemons_of
 from runs.dispatch.bodies import RunSpec
 from runs.dispatch.checking import Order, check_dispatch
@@ -188,6 +189,8 @@ def _set_order(
     merged = {**stored, **given}
     if given.get("daemon_id") and "realm_id" not in given:
         merged["realm_id"] = None  # the daemon's
+    if merged.get("budget") == BudgetBody():  # which takes its limits away
+        merged["budget"] = None
     spec = parse(RunSpec, {**merged, "daemon_id": merged.get("daemon_id") or None})
     order = order_of(spec, access)
     access.require_use_of(order.realm)

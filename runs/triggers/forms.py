@@ -98,7 +98,12 @@ class TriggerForm(RunForm):
             if cast(text, self.declared[name].type) != self.declared[name].default
         }
         fields = {name: typed[name] for name in (*self.OWN, *ORDER_FIELDS) if name in typed}
-        return {**fields, "inputs": inputs, "realm_id": self.realms[typed["realm"]].id}
+        return {
+            **fields,
+            "inputs": inputs,
+            "budget": self.budget.as_dict(),
+            "realm_id": self.realms[typed["realm"]].id,
+        }
 
 
 def _typed(each: TeamInput) -> TeamInput:

@@ -10,6 +10,7 @@ from django.shortcuts import redirect, render
 
 from catalog.teams.lookups import check_in
 from catalog.teams.queries import get_team, get_version, ref_of, versions_of
+from cliq.core.budgets import Budget
 from cliq.core.problems import Problem, summarise
 from hub.access.permissions import Permission
 from hub.api.bodies import parse
@@ -76,7 +77,12 @@ def edit(request: OrgRequest, trigger_id: UUID) -> HttpResponse:
         inputs=check_in(org, (pinned or get_version(org, trigger.team_id)).source).inputs,
         realms=realms_open_to(access),
         given=trigger.order.get("inputs", {}),
-        initial={**trigger.order, **own, "realm": trigger.realm.slug},
+        initial={
+            **trigger.order,
+            **trigger.order.get("budget", {}),
+            **own,
+            "realm": trigger.realm.slug,
+        },
     )
 
     def save() -> actions.Saved:
@@ -132,7 +138,7 @@ def _show(request: OrgRequest, trigger: Trigger, form: FireForm) -> HttpResponse
         "trigger": trigger,
         "shown": Shown(trigger, hub_url(request)),
         "order": {
-            name.replace("_", " "): value
+            name.replace("_", " "): str(Budget.of(value)) if name == "budget" else value
             for name, value in sorted(trigger.order.items())
             if name != "inputs"
         },

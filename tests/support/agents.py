@@ -5,6 +5,7 @@ import textwrap
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.engine.invocation import Invocation, invoke
 from tests.support.manifests import manifest_text
@@ -22,6 +23,7 @@ class Bench:
     artifacts: dict = field(default_factory=dict)
     questions: list = field(default_factory=list)
     remembered: dict = field(default_factory=dict)
+    budget: Budget = field(default_factory=Budget)
 
     @property
     def workspace(self):
@@ -63,6 +65,12 @@ class Bench:
 
     def remember(self, key, value):
         self.remembered[key] = value
+
+    def budget_left(self):
+        return self.budget
+
+    async def wait_for_budget(self):
+        pass
 
     def add_usage(self, used):
         self.used = used

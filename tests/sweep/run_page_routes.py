@@ -38,6 +38,7 @@ ROUTES = [
     form("runs/{failed}/again/", "operator", **RUN),
     form("runs/{run}/cancel/", "operator"),
     form("runs/{failed}/resume/", "operator"),
+    form("runs/{failed}/budget/", "operator", writes=False, max_total_tokens="5"),
     form("runs/{run}/inputs/", "operator", **{"inputs.a": "b"}),
     page("runs/{run}/reviews/{review}/changes/", "member"),
     form("runs/{run}/reviews/{review}/", "member", action="PASS"),

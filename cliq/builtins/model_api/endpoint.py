@@ -73,6 +73,7 @@ class Endpoint:
             first_wait=_FIRST_WAIT, longest_wait=_LONGEST_WAIT, warn=self._ctx.log.warn, sleep=sleep
         )
         while True:
+            self._ctx.wait_for_budget()
             config = replace(request.config, **self._left_out)
             try:
                 return self._stream(replace(request, config=config))

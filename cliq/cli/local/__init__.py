@@ -8,6 +8,7 @@ from typing import Any
 
 from cliq.cli.local.planning import plan_run, require_branching
 from cliq.cli.local.session import UNPAIRED, Session
+from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.wording import printable, quote
 from cliq.daemon import pairing
@@ -27,6 +28,7 @@ def run_team(
     org: str | None = None,
     worktree: bool = False,
     ref: str = "",
+    budget: Budget | None = None,
     as_json: bool = False,
 ) -> int:
     """Run the team in a folder, a team.yml or a zip, in the current folder, and wait for its end.
@@ -61,6 +63,7 @@ def run_team(
         workspace=str(Path.cwd()),
         worktree=worktree,
         ref=ref,
+        budget=checked.team.budget.lower(budget or Budget()).as_dict(),
     )
     if paired and paired.org:
         record.url = f"{paired.hub}/orgs/{paired.org}/runs/{record.id}/"
@@ -68,7 +71,13 @@ def run_team(
         return asyncio.run(Session(journal, record, paired, as_json=as_json).run())
 
 
-def resume_run(run_id: str, *, from_phase: str | None = None, as_json: bool = False) -> int | None:
+def resume_run(
+    run_id: str,
+    *,
+    from_phase: str | None = None,
+    budget: Budget | None = None,
+    as_json: bool = False,
+) -> int | None:
     """Go on with a run that `run_team` started, in the folder and with the plan that it had.
 
     What had finished is not run again, except `from_phase` and what follows it. Gives None, having
@@ -84,7 +93,7 @@ def resume_run(run_id: str, *, from_phase: str | None = None, as_json: bool = Fa
         try:
             with holding(journal.folder(run_id) / "lock"):
                 session = Session(journal, record, paired, as_json=as_json)
-                return asyncio.run(session.run(from_phase))
+                return asyncio.run(session.run(from_phase, budget))
         except LockHeldError:
             raise CliqError(f"The run {quote(run_id)} is still going on.") from None
 

@@ -6,6 +6,10 @@ import sys
 import threading
 from concurrent.futures import Future
 
+import typer
+
+from cliq.cli.runs import budgets
+from cliq.core.budgets import Budget, Spend
 from cliq.core.wording import listing, printable
 from cliq.engine import Answer, Question
 from cliq.protocol.evidence import Evidence
@@ -38,6 +42,23 @@ async def ask_inputs(label: str, question: Question) -> dict[str, str]:
     if not question.inputs:
         await _read("Press Enter to go on: ")
     return {each["name"]: await _read(f"{each['name']}: ") for each in question.inputs}
+
+
+async def ask_budget(label: str, question: Question, old: Budget, spent: Spend) -> Budget:
+    """Raises `EOFError` if nobody is there."""
+    _show(label, question)
+    if old:
+        output.say(f"  The new limits take the place of {old}.", err=True)
+    while True:
+        tokens = (await _read("The most tokens, if any: ")).strip().replace(",", "")
+        cost = (await _read("The most dollars, if any: ")).strip().removeprefix("$")
+        try:
+            new = budgets.of_options(int(tokens) if tokens else None, float(cost) if cost else None)
+        except (ValueError, typer.BadParameter):
+            new = Budget()
+        if new and not (fault := new.why_too_low(spent)):
+            return new
+        output.warn(fault[1] if new and fault else "Give at least one of them a number above 0.")
 
 
 def _show(label: str, question: Question) -> None:

@@ -8,6 +8,9 @@ from contextlib import suppress
 from uuid import UUID
 
 from cliq.cli.local import prompting
+from cliq.cli.runs.budgets import RAISE_OPTIONS
+from cliq.core.budgets import Budget
+from cliq.core.errors import CliqError
 from cliq.core.wording import quote
 from cliq.daemon import orphans
 from cliq.daemon.connection import Connection, HubError
@@ -34,7 +37,11 @@ class Session:
         self._run.reporter.on_line = self._show
         self._is_interrupted = False
 
-    async def run(self, from_phase: str | None = None) -> int:
+    async def run(self, from_phase: str | None = None, budget: Budget | None = None) -> int:
+        if budget:
+            if fault := budget.why_too_low(self._run.ledger.spent):
+                raise CliqError(fault[1])
+            self._run.raise_budget(budget)
         output.outlive_readers()
         logging.getLogger("cliq").addHandler(_Warnings(logging.WARNING))
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
@@ -103,10 +110,15 @@ class Session:
             try:
                 if question.kind == "inputs":
                     run.supply(await prompting.ask_inputs(label, question), question.id)
+                elif question.kind == "budget":
+                    limits = run.ledger.budget, run.ledger.spent
+                    run.raise_budget(await prompting.ask_budget(label, question, *limits))
                 else:
                     run.answer(question.id, await prompting.ask_review(label, question))
             except EOFError:
                 cause = f"{quote(label)} waits for a person, and standard input has ended."
+                if question.kind == "budget":
+                    cause = f"{question.message} Go on with `cliq resume` and {RAISE_OPTIONS}."
                 run.stop(Ending(RunState.FAILED, cause))
                 return
 

@@ -34,6 +34,12 @@ Ref = Annotated[
     str | None,
     typer.Option("--ref", metavar="REF", help="Start that branch from this branch, tag or commit."),
 ]
+MaxTokens = Annotated[
+    int | None, typer.Option(metavar="COUNT", help="Wait for a person after this many tokens.")
+]
+MaxCost = Annotated[
+    float | None, typer.Option(metavar="USD", help="Wait for a person once it has cost this much.")
+]
 Follow = Annotated[
     bool,
     typer.Option("--follow", "-f", help="Show the log to the end. Exits 0 only if it completes."),
@@ -49,14 +55,17 @@ def check(
     workspace: Workspace = None,
     worktree: Worktree = False,
     ref: Ref = None,
+    max_total_tokens: MaxTokens = None,
+    max_cost_usd: MaxCost = None,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:
     """Say whether a team could run, with every reason why not."""
-    from cliq.cli.runs import checking
+    from cliq.cli.runs import budgets, checking
 
+    budget = budgets.of_options(max_total_tokens, max_cost_usd)
     request = checking.RunRequest.of(team, pairs(inputs), org, realm, daemon, workspace)
-    checking.check(request.on_branch(worktree, ref), as_json=as_json)
+    checking.check(request.on_branch(worktree, ref).within(budget), as_json=as_json)
 
 
 @app.command()
@@ -74,6 +83,8 @@ def run(
     workspace: Workspace = None,
     worktree: Worktree = False,
     ref: Ref = None,
+    max_total_tokens: MaxTokens = None,
+    max_cost_usd: MaxCost = None,
     priority: Annotated[int | None, typer.Option(help="A higher one goes first.")] = None,
     tx_id: Annotated[
         str | None, typer.Option(metavar="KEY", help="Queue at most one run under this key.")
@@ -83,15 +94,17 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run a team: a published one on a daemon, or a path here."""
-    from cliq.cli.runs import checking, starting
+    from cliq.cli.runs import budgets, checking, starting
 
-    values = pairs(inputs)
+    values, budget = pairs(inputs), budgets.of_options(max_total_tokens, max_cost_usd)
     if not checking.is_path(team):
         request = checking.RunRequest.of(team, values, org, realm, daemon, workspace)
-        request = request.on_branch(worktree, ref)
+        request = request.on_branch(worktree, ref).within(budget)
         starting.enqueue(request, req, name, priority, tx_id, follow=follow, as_json=as_json)
     elif {realm, daemon, workspace, priority, tx_id} == {None}:
-        starting.run_here(team, values, req, name, org, worktree=worktree, ref=ref, as_json=as_json)
+        starting.run_here(
+            team, values, req, name, org, worktree=worktree, ref=ref, budget=budget, as_json=as_json
+        )
     else:
         options = "--realm, --daemon, --workspace, --priority and --tx-id"
         raise typer.BadParameter(f"a path runs here, so {options} do not apply.", param_hint="TEAM")
@@ -170,15 +183,23 @@ def resume(
     force: Annotated[
         bool, typer.Option("--force", help="Even if another run has used its workspace since.")
     ] = False,
+    max_total_tokens: MaxTokens = None,
+    max_cost_usd: MaxCost = None,
     follow: Follow = False,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:
-    """Go on with a run that has ended."""
-    from cliq.cli.runs import control, finding
+    """Go on with a run that has ended, or raise the budget of one that has reached it."""
+    from cliq.cli.runs import budgets, control, finding
 
+    budget = budgets.of_options(max_total_tokens, max_cost_usd)
     control.resume(
-        finding.find_run(run, org), from_phase, force=force, follow=follow, as_json=as_json
+        finding.find_run(run, org),
+        from_phase,
+        force=force,
+        budget=budget,
+        follow=follow,
+        as_json=as_json,
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any, Self
 import typer
 
 from cliq.cli.team.remote import Remote
+from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.problems import Problem, tally
 from cliq.core.teams import TEAM_FILE, TeamRef
@@ -51,6 +52,14 @@ class RunRequest:
         # An older Hub would ignore the field, and run the team in the owner's checkout.
         if worktree and "worktree" not in request.send("runs/check"):
             raise CliqError("This Hub is too old to give a run a worktree.", "Upgrade the Hub.")
+        return request
+
+    def within(self, budget: Budget) -> Self:
+        if not budget:
+            return self
+        request = replace(self, body={**self.body, "budget": budget.as_dict()})
+        if "budget" not in request.send("runs/check"):  # it would run without a limit
+            raise CliqError("This Hub is too old to give a run a budget.", "Upgrade the Hub.")
         return request
 
     def send(self, route: str, **more: Any) -> Any:

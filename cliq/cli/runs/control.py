@@ -5,10 +5,12 @@ from typing import Any
 import typer
 
 from cliq.cli.runs import following
+from cliq.cli.runs.budgets import RAISE_OPTIONS
 from cliq.cli.runs.finding import AnyRun
 from cliq.cli.runs.local_runs import LocalRun
 from cliq.cli.runs.showing import supply_command
 from cliq.client import RefusedError
+from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.wording import listing
 from cliq.terminal import output
@@ -23,24 +25,31 @@ def cancel(run: AnyRun, *, as_json: bool) -> None:
 
 
 def resume(
-    run: AnyRun, from_phase: str | None, *, force: bool, follow: bool, as_json: bool
+    run: AnyRun, from_phase: str | None, *, force: bool, budget: Budget, follow: bool, as_json: bool
 ) -> None:
     if isinstance(run, LocalRun):
         from cliq.cli.local import resume_run
 
-        status = resume_run(run.id, from_phase=from_phase, as_json=as_json)
+        status = resume_run(run.id, from_phase=from_phase, budget=budget, as_json=as_json)
         raise typer.Exit(1 if status is None else status)
+    if budget and "budget" not in run.call("runs/get_by_id"):
+        raise CliqError("This Hub is too old to give a run a budget.", "Upgrade the Hub.")
+    limits = budget.as_dict() or None
     try:
-        done = run.call("runs/resume", from_phase=from_phase, force=force)
+        done = run.call("runs/resume", from_phase=from_phase, force=force, budget=limits)
     except RefusedError as refusal:
         if not from_phase and any(each.path == "from_phase" for each in refusal.problems):
             refusal.hint = "Add `--from PHASE`."
         if refusal.details.get("reason") == "workspace_used":
             refusal.hint = "Add `--force`."
+        if refusal.details.get("reason") == "budget_reached":
+            refusal.hint = f"Add {RAISE_OPTIONS}."
         raise
     if follow:
-        following.see_through(run, run.last_event("run.resumed")["id"] - 1, as_json=as_json)
-    _tell(run, done, f"Resumed {run.name} from {done['from_phase']}.", as_json=as_json)
+        first = run.last_event("run.budget_raised" if budget else "run.resumed")
+        following.see_through(run, first["id"] - 1, as_json=as_json)
+    within = f", with a budget of {budget}" if budget else ""
+    _tell(run, done, f"Resumed {run.name} from {done['from_phase']}{within}.", as_json=as_json)
 
 
 def supply(run: AnyRun, inputs: dict[str, str], *, as_json: bool) -> None:

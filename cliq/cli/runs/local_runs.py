@@ -4,7 +4,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any, Self
 
 from cliq.cli.runs.hub_runs import HubRun
 from cliq.core.branches import branch_of
+from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.engine import Journal, RunRecord
 from cliq.engine.invocation import Usage
@@ -98,6 +99,7 @@ class LocalRun:
             "inputs": record.inputs,
             "requirement": record.requirement or None,
             "branch": branch_of(self.id) if record.worktree else None,
+            "budget": asdict(Budget.of(record.budget)),
             "created_at": self.created_at,
             "log": str(self.log),
             "usage": _usage(used),

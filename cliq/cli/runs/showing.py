@@ -8,6 +8,7 @@ from typing import Any
 from cliq.cli.runs.finding import AnyRun
 from cliq.cli.team.remote import Remote
 from cliq.core.pricing import cost_text
+from cliq.core.budgets import Budget
 from cliq.core.printed import plain
 from cliq.core.problems import Problem
 from cliq.core.wording import one_line, quote
@@ -66,6 +67,7 @@ def show_status(run: AnyRun, *, as_json: bool) -> None:
         "Team": "@".join(filter(None, [about["team_label"], about["team_version"]])),
         "Created": output.moment(about["created_at"]) + by,
         "Branch": about.get("branch"),
+        "Budget": str(Budget.of(about.get("budget", {}))),
         "Trigger": about.get("trigger_name"),
         "So far" if about["state"] in UNFINISHED else "Took": _clock(about.get("duration_ms")),
         "Cost": _cost_of([usage["run"]]),

@@ -12,6 +12,7 @@ from cliq.cli.runs.checking import RunRequest, show_verdict
 from cliq.cli.runs.hub_runs import HubRun
 from cliq.cli.runs.local_runs import LocalRun
 from cliq.client import RefusedError, UnavailableError
+from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.problems import Problem, tally
 from cliq.core.teams import TeamRef
@@ -68,6 +69,7 @@ def run_here(
     *,
     worktree: bool,
     ref: str | None,
+    budget: Budget,
     as_json: bool,
 ) -> None:
     from cliq.cli.local import run_team
@@ -87,6 +89,7 @@ def run_here(
             org=org,
             worktree=worktree,
             ref=ref or "",
+            budget=budget,
             as_json=as_json,
         )
     finally:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from cliq.cli.runs.budgets import RAISE_OPTIONS
 from cliq.core.printed import plain
 
 
@@ -53,6 +54,9 @@ def _of_phase(verb: str, facts: dict[str, Any], run_id: str) -> str:
         case "waiting", {"reason": "inputs"}:
             supply = f"cliq supply {run_id[:8]} -i KEY=VALUE"
             return f"{facts.get('message') or ''}\nwaits for inputs: {supply}"
+        case "waiting", {"reason": "budget"}:
+            resume = f"run `cliq resume {run_id[:8]}` with {RAISE_OPTIONS}"
+            return f"{facts.get('message') or ''}\nwaits for a higher budget: {resume}"
         case "waiting", _:
             return "waits for a person"
         case "retrying", {"delay_seconds": delay}:
@@ -66,6 +70,8 @@ def _of_run(verb: str, facts: dict[str, Any]) -> str:
             return f"started on {daemon}"
         case "nested", {"run_id": str(run_id)}:
             return f"starts a nested run: cliq logs {run_id[:8]}"
+        case "budget_raised", {"by": by, "budget": budget}:
+            return f"{by} set its budget to {budget}"
         case "warned", {"message": message}:
             return f"warning. {message}"
         case "late_outcome", {"state": state}:

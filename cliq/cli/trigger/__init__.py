@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cliq.cli.runs import Daemon, Follow, Inputs, Workspace
+from cliq.cli.runs import Daemon, Follow, Inputs, MaxCost, MaxTokens, Workspace
 from cliq.terminal.options import AsJson, OrgSlug, RealmSlug, pairs
 
 app = typer.Typer(no_args_is_help=True, help="Start teams on a schedule, or from a webhook.")
@@ -65,10 +65,13 @@ def create(
     worktree: Worktree = None,
     ref: Ref = None,
     priority: Priority = None,
+    max_total_tokens: MaxTokens = None,
+    max_cost_usd: MaxCost = None,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:
     """Add a schedule or a webhook that starts a team with your rights."""
+    from cliq.cli.runs import budgets
     from cliq.cli.trigger import changing
 
     if webhook == (cron is not None):
@@ -88,6 +91,7 @@ def create(
         "worktree": worktree,
         "ref": ref,
         "priority": priority,
+        "budget": budgets.of_options(max_total_tokens, max_cost_usd).as_dict() or None,
     }
     changing.create(team, fields, org, realm, daemon, as_json=as_json)
 
@@ -107,7 +111,7 @@ def update(
     once_per: OncePer = None,
     inputs: Inputs = None,
     unset: Annotated[
-        list[str] | None, typer.Option(metavar="KEY", help="Drop this input, or this match.")
+        list[str] | None, typer.Option(metavar="KEY", help="Drop this input, match or limit.")
     ] = None,
     req: Requirement = None,
     run_name: RunName = None,
@@ -117,10 +121,13 @@ def update(
     worktree: Worktree = None,
     ref: Ref = None,
     priority: Priority = None,
+    max_total_tokens: MaxTokens = None,
+    max_cost_usd: MaxCost = None,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:
     """Change what is given. You become its maker, which resumes a paused trigger."""
+    from cliq.cli.runs import budgets
     from cliq.cli.trigger import changing, finding
 
     fields = {
@@ -139,6 +146,7 @@ def update(
         "worktree": worktree,
         "ref": ref,
         "priority": priority,
+        "budget": budgets.of_options(max_total_tokens, max_cost_usd).as_dict() or None,
     }
     changing.update(finding.find(trigger, org), fields, unset or [], realm, daemon, as_json=as_json)
 

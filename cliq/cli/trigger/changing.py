@@ -18,7 +18,7 @@ from cliq.core.wording import quote, suggest
 from cliq.machine import files
 from cliq.terminal import output
 
-_MAPPINGS = ("inputs", "match")
+_MAPPINGS = ("inputs", "match", "budget")
 
 
 def create(
@@ -44,13 +44,14 @@ def update(
     *,
     as_json: bool,
 ) -> None:
-    """The Hub replaces `inputs` and `match` whole, where the options change single keys."""
-    keys = [key for name in _MAPPINGS for key in trigger.about[name]]
+    """The Hub replaces `inputs`, `match` and `budget` whole, where the options change single keys."""
+    keys = [key for name in _MAPPINGS for key in trigger.about.get(name) or {}]
     if stray := next((key for key in unset if key not in keys), None):
         raise CliqError(f"It has no input or match {quote(stray)}.", suggest(stray, keys))
     for name in _MAPPINGS:
-        kept = {key: value for key, value in trigger.about[name].items() if key not in unset}
-        fields[name] = kept | fields[name] if fields[name] or unset else None
+        stored, given = trigger.about.get(name) or {}, fields[name] or {}
+        kept = {key: value for key, value in stored.items() if key not in unset}
+        fields[name] = kept | given if given or unset else None
     saved = trigger.call("update", **fields, **_place(trigger.remote, realm, daemon))
     _show_saved(saved, as_json=as_json)
 

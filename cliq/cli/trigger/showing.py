@@ -4,6 +4,7 @@ from typing import Any
 
 from cliq.cli.team.remote import Remote
 from cliq.cli.trigger.finding import Found, triggers_of
+from cliq.core.budgets import Budget
 from cliq.core.templates import text_of
 from cliq.terminal import output
 
@@ -49,6 +50,7 @@ def show(trigger: dict[str, Any], *, as_json: bool) -> None:
         "Once per": trigger.get("once_per"),  # which an earlier Hub lacks
         "Next": trigger["next_run_at"] and output.moment(trigger["next_run_at"]),
         **{label: trigger[name] for label, name in _FACTS.items()},
+        "Budget": str(Budget.of(trigger.get("budget") or {})),
         **{f"Input {name}": text_of(value) for name, value in trigger["inputs"].items()},
     }
     output.say()

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from cliq.core.budgets import MOST_DOLLARS, MOST_TOKENS
 from cliq.core.documents import Node
 from cliq.core.labels import LABEL, LABEL_RULE
 from cliq.core.limits import MAX_PHASES
@@ -56,6 +57,15 @@ HEADER = Record.of(
     Slot("cliq_version", Text(), "The version of Cliq that it was written for"),
     Slot("agents", Anything(), "Notes on its agents"),
 )
+_BUDGET = Record.of(
+    Slot(
+        "max_total_tokens",
+        Number(whole=True, least=1, most=MOST_TOKENS),
+        "The most tokens, in and out, that a run may use",
+    ),
+    Slot("max_cost_usd", Number(above=0, most=MOST_DOLLARS), "The most that it may cost"),
+    closed_as="a budget",
+)
 PLACEMENT = Record.of(
     Slot(
         "runs_on",
@@ -67,6 +77,7 @@ PLACEMENT = Record.of(
         Number(whole=True, least=1, most=10_000),
         "How many of its runs a realm may have in progress at once",
     ),
+    Slot("budget", _BUDGET, "The limits at which a run waits for a person"),
 )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+from cliq.core.budgets import Budget
 from cliq.core.documents.marks import Path
 from cliq.core.phases.description import DEFAULT_MAX_ITERATIONS, TEAM_REF
 from cliq.core.phases.outputs import is_schema
@@ -166,6 +167,7 @@ class Team:
     not_for: tuple[str, ...] = ()
     runs_on: tuple[str, ...] = ()  # labels, all of which its daemon must have
     concurrency: int | None = None  # of its runs in one realm
+    budget: Budget = field(default_factory=Budget)
     inputs: tuple[TeamInput, ...] = ()  # the declared ones
     phases: tuple[Phase, ...] = ()
     support: tuple[Phase, ...] = ()  # they run only when a gate routes to them

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from cliq.core.budgets import Budget
 from cliq.core.documents import Document, Node
 from cliq.core.limits import MAX_PHASES
 from cliq.core.phases.controls import MAP_FIELDS, NESTING_TYPES
@@ -91,6 +92,7 @@ class Reader:
             not_for=_texts(root["not_for"]),
             runs_on=_texts(placed["runs_on"]),
             concurrency=int(_number(placed["concurrency"]) or 0) or None,
+            budget=_budget(placed["budget"]),
             inputs=self.inputs(),
             phases=tuple(phase for phase in phases if not (phase.is_support or phase.is_final)),
             support=tuple(phase for phase in phases if phase.is_support),
@@ -195,6 +197,11 @@ def _text(node: Node) -> str:
 
 def _texts(node: Node) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(_text, one_or_many(node)))))
+
+
+def _budget(node: Node) -> Budget:
+    tokens, cost = _number(node["max_total_tokens"]), _number(node["max_cost_usd"])
+    return Budget(int(tokens or 0) or None, cost or None)
 
 
 def _number(node: Node) -> float | None:

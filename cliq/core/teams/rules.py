@@ -33,7 +33,7 @@ def has_notices(rules_version: int) -> bool:
 
 
 def has_placement(rules_version: int) -> bool:
-    """Before, a team's `runs_on` and `concurrency` had no effect."""
+    """Before, a team's `runs_on`, `concurrency` and `budget` had no effect."""
     return rules_version > FIRST_RULES
 
 

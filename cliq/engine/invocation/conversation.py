@@ -41,6 +41,7 @@ class Conversation:
         self._host, self._redactor, self._workspace = host, redactor, workspace
         self._limits, self._prices, self._add_usage = limits, prices, add_usage
         self.ended: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
+        self._may_finish = 0 not in host.budget_left().as_dict().values()
 
     async def handle(self, verb: str, message: Message) -> Message:
         if self.ended.done():
@@ -70,11 +71,14 @@ class Conversation:
             require_size(_size_as_report(message), self._limits.max_report_bytes, what)
         if verb == "ask":
             return dict(await self._host.ask(review_of(message)))
+        if verb == "usage":
+            return await self._usage_within_budget(message)
+        if verb in ("budget", "wait_for_budget"):
+            return await self._budget(waits=verb == "wait_for_budget")
         plain_calls = {
             "log": self._log,
             "progress": self._progress,
             "event": self._event,
-            "usage": self._usage,
             "remember": self._remember,
         }
         if verb in plain_calls:
@@ -111,6 +115,24 @@ class Conversation:
     def _usage(self, message: Message) -> None:
         if used := usage_of(message, self._prices):
             self._add_usage(used)
+
+    async def _usage_within_budget(self, message: Message) -> Message:
+        """An agent that calls a model again and again without asking is held by its reports.
+
+        Its first is answered at once, as is the first after it has asked: it may be about to end.
+        """
+        self._usage(message)
+        may_finish, self._may_finish = self._may_finish, False
+        if not may_finish and message.get("wait") is not False:
+            await self._host.wait_for_budget()
+        return {}
+
+    async def _budget(self, *, waits: bool) -> Message:
+        if waits:
+            await self._host.wait_for_budget()
+            self._may_finish = True
+        left = self._host.budget_left()
+        return {"tokens": left.max_total_tokens, "cost_usd": left.max_cost_usd}
 
     def _remember(self, message: Message) -> None:
         self._host.remember(required_text(message, "key"), message.get("value"))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
+from cliq.core.budgets import Budget
 from cliq.core.pricing import Prices
 from cliq.core.redaction import Redactor
 from cliq.core.shell import Filled
@@ -100,6 +101,12 @@ class Host(Protocol):
 
     def add_usage(self, used: Usage) -> None:
         """What the agent has used since the last time, as soon as it says so."""
+
+    def budget_left(self) -> Budget:
+        """The least that is left of each limit over this phase."""
+
+    async def wait_for_budget(self) -> None:
+        """Return once a model may be called, which at a limit takes a person's raise."""
 
     async def submit_artifact(self, artifact: Artifact) -> str:
         """Keep a file, and give the URI by which this run's agents can get it."""

@@ -1,0 +1,1 @@
+"""The limits on what one run may spend."""
