@@ -9,7 +9,6 @@ from pydantic import AfterValidator, Field, field_serializer
 
 from cliq.core.pricing import Price, digits_of
 from cliq.core.budgets import Budget
-from cliq.core.pricing import Price
 from cliq.protocol.fields import Json, Message
 
 TEST_SECONDS = 60  # that an agent has for a connection test

@@ -2,6 +2,7 @@
 
 import pytest
 
+from hub.orgs.models import Realm
 from cliq.protocol.features import Feature
 from hub.audit.models import AuditEvent
 from hub.notices.models import Notice
@@ -11,9 +12,9 @@ CAPPED = TWO_STEPS + "budget: {max_total_tokens: 1000, max_cost_usd: 2}\n"
 REASON = "The run has used 600 tokens, and its budget is 500."
 
 
-def spend(run, tokens):
+def spend(run, tokens, **more):
     about = {"kind": "usage", "snapshot_type": "phase", "phase": "build"}
-    run.report("runs/report_telemetry", total_tokens_in=tokens, **about)
+    run.report("runs/report_telemetry", total_tokens_in=tokens, **about, **more)
 
 
 @pytest.fixture
@@ -61,6 +62,22 @@ def test_the_page_says_why_and_raises_it(cast, held, client):
     done = client.post(f"{page}budget/", {"max_total_tokens": 900}, follow=True)
     assert "It has been raised" in done.text
     assert held.daemon.receive()["body"]["budget"]["max_total_tokens"] == 900
+
+
+def test_a_raise_cannot_pass_what_is_left_to_the_realm(cast, held):
+    def costs(dollars):
+        share = {"model": "m", "tokens_in": 600, "known_cost_usd": dollars, "is_priced": True}
+        spend(held, 600, models=[share])
+
+    api = cast.operator.api
+    Realm.objects.update(monthly_budget_usd=10)
+    costs(2)
+    for budget in ({"max_cost_usd": 10.01}, {"max_total_tokens": 9000}):
+        assert "$8.00 left" in str(api.error("runs/resume", 422, run_id=held.id, budget=budget))
+    api.data("runs/resume", run_id=held.id, budget={"max_cost_usd": 10})
+    costs(10)
+    refusal = api.error("runs/resume", 422, run_id=held.id, budget={"max_cost_usd": 11})
+    assert "budget_exhausted" in str(refusal)
 
 
 def test_a_crashed_run_is_resumed_with_a_higher_budget(cast, held):

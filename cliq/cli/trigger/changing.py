@@ -44,7 +44,7 @@ def update(
     *,
     as_json: bool,
 ) -> None:
-    """The Hub replaces `inputs`, `match` and `budget` whole, where the options change single keys."""
+    """The Hub replaces each of `_MAPPINGS` whole, where the options change single keys."""
     keys = [key for name in _MAPPINGS for key in trigger.about.get(name) or {}]
     if stray := next((key for key in unset if key not in keys), None):
         raise CliqError(f"It has no input or match {quote(stray)}.", suggest(stray, keys))
