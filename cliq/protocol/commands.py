@@ -7,8 +7,8 @@ from uuid import UUID
 
 from pydantic import AfterValidator, Field, field_serializer
 
-from cliq.core.pricing import Price, digits_of
 from cliq.core.budgets import Budget
+from cliq.core.pricing import Price, digits_of
 from cliq.protocol.fields import Json, Message
 
 TEST_SECONDS = 60  # that an agent has for a connection test

@@ -3,11 +3,11 @@
 from typing import Any
 
 from catalog.refusals import invalid
-from cliq.core.pricing import dollars
-from hub.spending.queries import left_this_month, why_exhausted
 from cliq.core.budgets import Budget, Spend
+from cliq.core.pricing import dollars
 from cliq.protocol.features import Feature
 from hub.common.errors import InvalidError
+from hub.spending.queries import left_this_month, why_exhausted
 from runs.costs.usage import Totals, totals_of
 from runs.dispatch.fitness import needs_from
 from runs.history import lifecycle

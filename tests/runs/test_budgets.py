@@ -2,10 +2,10 @@
 
 import pytest
 
-from hub.orgs.models import Realm
 from cliq.protocol.features import Feature
 from hub.audit.models import AuditEvent
 from hub.notices.models import Notice
+from hub.orgs.models import Realm
 from tests.support.dispatch import TWO_STEPS, enqueue, publish
 
 CAPPED = TWO_STEPS + "budget: {max_total_tokens: 1000, max_cost_usd: 2}\n"

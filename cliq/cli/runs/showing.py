@@ -7,8 +7,8 @@ from typing import Any
 
 from cliq.cli.runs.finding import AnyRun
 from cliq.cli.team.remote import Remote
-from cliq.core.pricing import cost_text
 from cliq.core.budgets import Budget
+from cliq.core.pricing import cost_text
 from cliq.core.printed import plain
 from cliq.core.problems import Problem
 from cliq.core.wording import one_line, quote
