@@ -8,6 +8,7 @@ from runs.dispatch.models import Command
 from runs.history.models import Attempt, Event, FrozenPlan, LogLine, ModelUsage, Run, Usage
 from runs.reports.models import GivenSecret, Receipt
 from runs.reviews.models import Review, Seat, Vote
+from runs.steps.models import Step
 from runs.triggers.models import Firing, Trigger
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "Run",
     "Seat",
     "ServerOutcome",
+    "Step",
     "Trigger",
     "Uptime",
     "Usage",

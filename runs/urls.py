@@ -8,6 +8,7 @@ from runs.mcp_server.api import mcp
 from runs.oauth import api as oauth
 from runs.reports import api as reports
 from runs.reviews import api as reviews
+from runs.steps import api as steps
 from runs.waiting import api as waiting
 
 urlpatterns = [
@@ -32,6 +33,7 @@ urlpatterns = [
     path("v1/runs/get", history.get),
     path("v1/runs/get_by_id", history.get_by_id),
     path("v1/runs/get_status", history.get_status),
+    path("v1/runs/get_steps", steps.get_steps),
     path("v1/runs/get_logs", history.get_logs),
     path("v1/runs/get_events", history.get_events),
     path("v1/runs/get_usage", history.get_usage),

@@ -25,6 +25,7 @@ from cliq.engine.invocation import (
 from cliq.engine.settings import RunSettings
 from cliq.protocol.commands import TEST_SECONDS
 from cliq.protocol.daemons import ListedTool
+from cliq.protocol.steps import StepChange
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,8 +88,11 @@ class _Host:
         if not agent.has_test:
             raise CliqError(f"This machine's copy of {quote(agent.name)} has no connection test.")
 
-    def log(self, text: str) -> None:
+    def log(self, text: str, step: str = "") -> None:
         self._log(text)
+
+    def step(self, change: StepChange) -> None:
+        pass
 
     def event(self, event_type: str, payload: Any) -> None:
         pass

@@ -29,6 +29,7 @@ from cliq.engine.invocation import (
 )
 from cliq.engine.notices import Notices
 from cliq.engine.state import Answer, new_id
+from cliq.protocol.steps import STEP_EVENT, StepChange
 
 MAX_PARALLEL = 16
 
@@ -85,8 +86,13 @@ class Job:
     def found(self, agent: AgentSpec) -> None:
         self._context.set_agent_version(agent)
 
-    def log(self, text: str) -> None:
-        self._reporter.log(self._place, text)
+    def log(self, text: str, step: str = "") -> None:
+        self._reporter.log(self._place._replace(step=step), text)
+
+    def step(self, change: StepChange) -> None:
+        if not change.usage:
+            self._reporter.note(self._place, f"step {change.name}: {change.status}")
+        self._reporter.event(self._place, STEP_EVENT, change.model_dump(mode="json"))
 
     def event(self, event_type: str, payload: Any) -> None:
         if event_type == "agent.progress" and isinstance(payload, dict):

@@ -30,6 +30,7 @@ from cliq.engine.reporter import Place
 from cliq.engine.state import Ending, PhaseState
 from cliq.protocol.fields import MAX_ERROR_LENGTH
 from cliq.protocol.states import PhaseStatus, RunState
+from cliq.protocol.steps import StepChange
 
 _MOST_AT_ONCE = 16
 _TURN_SECONDS = 5  # that a notice waits for the one before it, so that they arrive in order
@@ -195,8 +196,11 @@ class _Host:
     def found(self, agent: AgentSpec) -> None:
         pass
 
-    def log(self, text: str) -> None:
+    def log(self, text: str, step: str = "") -> None:
         self.run.reporter.log(self.place, text)
+
+    def step(self, change: StepChange) -> None:
+        pass
 
     def event(self, event_type: str, payload: Any) -> None:
         self.run.reporter.event(self.place, event_type, payload)

@@ -47,6 +47,7 @@ class Place(NamedTuple):
     phase: str | None = None
     attempt: int | None = None
     agent: str | None = None
+    step: str = ""  # whose transcript a line belongs to
 
 
 class Header(TypedDict):
@@ -142,6 +143,7 @@ class Reporter:
                 attempt=place.attempt,
                 created_at=since,
                 chunk=chunk,
+                step=place.step or None,
             )
             for place, (since, texts) in batches.items()
             for chunk in _chunks("".join(texts))

@@ -116,6 +116,7 @@ class LogChunk(Transaction):
 
     chunk: Text = Field(description="Whole lines.")
     phase: Name = ""
+    step: Name | None = Field(default=None, description="The id of a step of that attempt.")
     level: Annotated[str, text_up_to(16)] = "info"
     created_at: Millis | None = None
 

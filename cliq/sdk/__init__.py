@@ -15,6 +15,7 @@ from cliq.sdk.contexts import (
     StandardContext,
 )
 from cliq.sdk.daemon import AgentError
+from cliq.sdk.steps import Step
 
 __all__ = [
     "AgentError",
@@ -31,4 +32,5 @@ __all__ = [
     "LlmContext",
     "StandardAgent",
     "StandardContext",
+    "Step",
 ]

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NoReturn, TypedDict, cast
 
 from cliq.sdk.daemon import AgentError, Daemon
+from cliq.sdk.steps import Log, Step
 
 Json = dict[str, Any]
 
@@ -18,28 +19,6 @@ class BudgetLeft(TypedDict):
 
     tokens: int | None
     cost_usd: float | None
-
-
-class Log:
-    """Lines for the run's log. `data` is any JSON value, shown after the message."""
-
-    def __init__(self, daemon: Daemon) -> None:
-        self._daemon = daemon
-
-    def debug(self, message: object, data: Any = None) -> None:
-        self._write("debug", message, data)
-
-    def info(self, message: object, data: Any = None) -> None:
-        self._write("info", message, data)
-
-    def warn(self, message: object, data: Any = None) -> None:
-        self._write("warn", message, data)
-
-    def error(self, message: object, data: Any = None) -> None:
-        self._write("error", message, data)
-
-    def _write(self, level: str, message: object, data: Any) -> None:
-        self._daemon.call("log", {"level": level, "message": str(message), "data": data})
 
 
 class BaseContext:
@@ -93,6 +72,12 @@ class BaseContext:
     def emit(self, type: str, payload: Any = None) -> None:
         """Add an event to the run, as `agent.<type>`."""
         self._daemon.call("event", {"type": type, "payload": payload})
+
+    def step(
+        self, name: str, *, kind: str = "", id: str | None = None, parent: str | None = None
+    ) -> Step:
+        """Open a step, which the run's page shows under the phase or under the step `parent`."""
+        return Step(self._daemon, name, kind, id, parent)
 
     def remember(self, key: str, value: Any) -> None:
         """Keep a JSON value on disk, for `remembered` after a retry or a resume."""

@@ -105,6 +105,30 @@ export class AgentError extends Error {
   code: string;
 }
 
+type Log = Record<'debug' | 'info' | 'warn' | 'error', (message: unknown, data?: unknown) => Sent>;
+
+export interface StepOptions {
+  /** Unique in the attempt. The id of a step that has ended opens it again. */
+  id?: string;
+  /** A word for what it is, such as `prompt`. */
+  kind?: string;
+}
+
+/** An open part of a phase's work. */
+export class Step {
+  private constructor();
+  id: string;
+  /** Its transcript, which is also in the run's log. */
+  log: Log;
+  /** Opens a step under this one. */
+  step(name: string, options?: StepOptions): Step;
+  /** In place of `ctx.report_usage`: it counts for the phase, and shows on this step. */
+  report_usage(usage: Usage): Sent;
+  end(status?: 'done' | 'failed' | 'skipped' | 'waiting', error?: string): Sent;
+  /** Ends it when `work` has returned or thrown, unless `work` has ended it. */
+  run<T>(work: (step: Step) => T | Promise<T>): Promise<T>;
+}
+
 export class BaseContext {
   agent: string;
   run_id: string;
@@ -138,7 +162,7 @@ export class BaseContext {
   notice: Notice | null;
   /** Whether this is a connection test, which goes to `on_test`. */
   is_test: boolean;
-  log: Record<'debug' | 'info' | 'warn' | 'error', (message: unknown, data?: unknown) => Sent>;
+  log: Log;
 
   complete(output?: AgentOutput | string): Ended;
   error(code: string, message: string): Ended;
@@ -146,6 +170,8 @@ export class BaseContext {
   input_required(bundle: InputRequest): Ended;
   progress(message: string, percent?: number): Sent;
   emit(type: string, payload?: unknown): Sent;
+  /** Opens a step, which the run's page shows under the phase or under the step `parent`. */
+  step(name: string, options?: StepOptions & { parent?: string }): Step;
   /** Keeps a JSON value on disk, for `remembered` after a retry or a resume. */
   remember(key: string, value: unknown): Sent;
   report_usage(usage: Usage): Sent;

@@ -1,5 +1,6 @@
 // The agent SDK for Node: the classes and contexts of `cliq.sdk`, with no dependencies.
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { request } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 
@@ -62,6 +63,50 @@ function plain(_key, value) {
   return typeof value === 'bigint' || value instanceof Error ? String(value) : value;
 }
 
+function logOf(daemon, step) {
+  const write = (level) => (message, data) =>
+    daemon.call('log', { level, message: String(message), data, step });
+  return Object.fromEntries(LEVELS.map((level) => [level, write(level)]));
+}
+
+/** An open part of a phase's work. */
+export class Step {
+  #daemon;
+  #hasEnded = false;
+
+  constructor(daemon, name, { id, kind, parent } = {}) {
+    this.id = id ?? randomUUID();
+    this.log = logOf(daemon, this.id);
+    this.#daemon = daemon;
+    daemon.call('step', { id: this.id, parent, kind, name });
+  }
+
+  step(name, options) {
+    return new Step(this.#daemon, name, { ...options, parent: this.id });
+  }
+
+  report_usage(usage) {
+    return this.#daemon.call('usage', { ...usage, step: this.id });
+  }
+
+  end(status, error) {
+    this.#hasEnded = true;
+    return this.#daemon.call('end_step', { id: this.id, status, error });
+  }
+
+  /** Ends it when `work` has returned or thrown, unless `work` has ended it. */
+  async run(work) {
+    try {
+      const result = await work(this);
+      if (!this.#hasEnded) this.end();
+      return result;
+    } catch (error) {
+      if (!this.#hasEnded) this.end('failed', String(error?.message ?? error));
+      throw error;
+    }
+  }
+}
+
 const end = Symbol('end');
 
 export class BaseContext {
@@ -70,9 +115,7 @@ export class BaseContext {
   constructor({ callback, ...fields }) {
     Object.assign(this, fields);
     this.#daemon = new Daemon(callback);
-    const write = (level) => (message, data) =>
-      this.#daemon.call('log', { level, message: String(message), data });
-    this.log = Object.fromEntries(LEVELS.map((level) => [level, write(level)]));
+    this.log = logOf(this.#daemon);
   }
 
   complete(output) {
@@ -97,6 +140,10 @@ export class BaseContext {
 
   emit(type, payload) {
     return this.#daemon.call('event', { type, payload });
+  }
+
+  step(name, options) {
+    return new Step(this.#daemon, name, options);
   }
 
   /** Keeps a JSON value on disk, for `remembered` after a retry or a resume. */

@@ -14,7 +14,7 @@ from runs.history.models import ModelUsage, Run, Usage
 def store_usage(run: Run, phase: str, attempt: int, report: reports.Telemetry) -> None:
     """It replaces what was reported of that attempt. The run is locked."""
     prices = own_prices(run.org_id) if report.models else {}
-    shares = [_priced(share, prices) for share in report.models]
+    shares = [priced(share, prices) for share in report.models]
     fields = report.model_dump(include=set(Usage.TOTALS)) | {
         "known_cost_usd": sum(share.known_cost_usd for share in shares),
         "is_priced": all(share.is_priced for share in shares) and _is_all_shared(report),
@@ -34,7 +34,7 @@ def _known_cost_of(run: Run) -> Decimal:
     return Totals(counted(run.usage.all())).known_cost_usd
 
 
-def _priced(share: reports.ModelUsage, prices: Prices) -> reports.ModelUsage:
+def priced(share: reports.ModelUsage, prices: Prices) -> reports.ModelUsage:
     """The daemon priced each call, but a run that began on its machine has no org's prices."""
     if share.is_self_priced:
         return share

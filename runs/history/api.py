@@ -67,6 +67,7 @@ def get_logs(call: Call, body: bodies.LogFilter) -> Result:
         queries.logs_of(access, run_ids),
         q=body.q,
         phase=body.phase,
+        step=body.step,
         since=body.since_ms,
         after_id=body.after_id,
     )

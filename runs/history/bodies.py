@@ -49,6 +49,7 @@ class LogFilter(OrgBody):
     run_ids: list[Uuid] = Field(default_factory=list, max_length=200)
     q: TextOrBlank = Field("", max_length=500)
     phase: Text = ""
+    step: Text = Field("", description="A step's id, for its transcript.")
     since_ms: Timestamp | None = None
     after_id: EntryNumber = 0
     limit: Annotated[Integer, Field(ge=1), at_most(MAX_LOG_LINES)] = Field(

@@ -260,6 +260,7 @@ class Event(Entry):
 class LogLine(Entry):
     pk = models.CompositePrimaryKey("run", "number")
     attempt = models.PositiveIntegerField(null=True)
+    step = models.CharField(max_length=MAX_NAME_LENGTH, null=True)  # noqa: DJ001  # most have none
     level = models.CharField(max_length=16, default="info")
     message = models.TextField()
     search_text = models.TextField(null=True)  # noqa: DJ001  # null if the message serves

@@ -100,12 +100,14 @@ def matching(
     *,
     q: str = "",
     phase: str = "",
+    step: str = "",
     since: datetime | None = None,
     after_id: int = 0,
 ) -> QuerySet[LogLine]:
     wanted = {
         "text__icontains": searchable(q),
         "phase": phase,
+        "step": step,
         "created_at__gte": since,
         "number__gt": after_id,
     }

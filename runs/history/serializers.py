@@ -76,6 +76,7 @@ class LogLineReply(Reply):
     message = serializers.CharField(allow_blank=True)
     phase = TextOrNull()
     attempt = serializers.IntegerField(allow_null=True)
+    step = serializers.CharField(allow_null=True, help_text="Whose transcript it is part of.")
 
 
 class EventReply(Reply):

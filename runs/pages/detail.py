@@ -29,6 +29,7 @@ from runs.pages.maps import maps_of
 from runs.pages.outputs import Output, outputs_of
 from runs.pages.requests import question_of, review_cards
 from runs.pages.timeline import latest_moments
+from runs.steps.queries import Branch, trees_of
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Row:
     output: Output | None
     usage: Totals | None
     all_attempts: Totals | None  # on the last of several attempts that used something
+    steps: list[Branch]
 
 
 @org_page(Permission.READ)
@@ -62,6 +64,7 @@ def show_run(
     outputs, usage = outputs_of(run), usage_of(run)
     totals, models = usage.run, usage.models
     used = {(each.phase, each.attempt): each for each in usage.phases}
+    trees, has_more_steps = trees_of(run, attempts)
     moments, has_more_events = latest_moments(run)
     sent = {"resume": resume, "answer": answer, "raising": raising}
     refused = {name: form for name, form in sent.items() if form}
@@ -76,6 +79,7 @@ def show_run(
                 outputs.pop((each.phase, each.number), None),
                 used.get((each.phase, each.number)),
                 usage.with_retries(each.phase, each.number),
+                trees[each.phase, each.number],
             )
             for each in attempts
         ],
@@ -89,6 +93,7 @@ def show_run(
         "final_phases": run.final_phases,
         "totals": totals,
         "models": models,
+        "has_more_steps": has_more_steps,
         "moments": moments,
         "has_more_events": has_more_events,
         "tail": None if is_htmx(request) else tail_of(run),

@@ -1,5 +1,6 @@
 """A run's log, a screenful at a time or as a file."""
 
+import re
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -12,10 +13,11 @@ from django.utils.http import content_disposition_header
 from cliq.core.printed import clipped, plain
 from cliq.protocol.fields import MAX_NAME_LENGTH
 from hub.access.permissions import Permission
-from hub.common.errors import InvalidError
+from hub.common.errors import InvalidError, NotFoundError
 from hub.web.pages import OrgRequest, org_page
 from runs.history.models import Run
 from runs.history.queries import get_run, log_of, matching
+from runs.steps.models import Step
 
 LINES = 300
 _LONGEST_LINE = 4_000
@@ -71,8 +73,20 @@ def lines(request: OrgRequest, run_id: UUID) -> HttpResponse:
 
 @org_page(Permission.READ)
 def download(request: OrgRequest, run_id: UUID) -> HttpResponse:
+    """With `?step=`, that step's transcript, for the browser to show."""
     run = get_run(request.access, run_id)
-    messages = log_of(run).values_list("message", flat=True)
+    found, wanted = log_of(run), request.GET.get("step")
+    if wanted:
+        step = _step(run, wanted)
+        found = found.filter(phase=step.phase, attempt=step.attempt, step=step.key)
+    messages = found.values_list("message", flat=True)
     text = "".join(f"{plain(message)}\n" for message in messages.iterator())
-    headers = {"Content-Disposition": content_disposition_header(True, f"{run.id}.log")}
+    headers = {"Content-Disposition": content_disposition_header(not wanted, f"{run.id}.log")}
     return HttpResponse(text, "text/plain; charset=utf-8", headers=headers)
+
+
+def _step(run: Run, number: str) -> Step:
+    step = run.steps.filter(id=number).first() if re.fullmatch("[0-9]{1,18}", number) else None
+    if step is None:
+        raise NotFoundError("The run has no such step.")
+    return step

@@ -13,6 +13,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from cliq.core.printed import clipped
+from cliq.protocol.steps import STEP_EVENT
 from hub.access.permissions import Permission
 from hub.common.paging import MAX_LIMIT, paginate
 from hub.web.pages import OrgRequest, org_page
@@ -124,7 +125,7 @@ def timeline(request: OrgRequest, run_id: UUID) -> HttpResponse:
 
 
 def _told(run: Run) -> QuerySet[Event]:
-    return run.events.exclude(_PENDING | _OUTPUT).defer("payload")
+    return run.events.exclude(_PENDING | _OUTPUT | Q(event_type=STEP_EVENT)).defer("payload")
 
 
 def _once_each(events: Iterable[Event]) -> Iterable[Event]:

@@ -20,6 +20,7 @@ from cliq.protocol.reports import (
     Transaction,
 )
 from cliq.protocol.states import RunState
+from cliq.protocol.steps import STEP_EVENT
 from hub.access.actors import Actor
 from hub.audit import actions as audit
 from hub.audit.models import AuditAction
@@ -35,6 +36,7 @@ from runs.history.models import Event, LogLine, Run
 from runs.history.sizes import bounded
 from runs.reports.intake import Incoming, StaleLeaseError
 from runs.reports.redaction import redacted, redactor_for
+from runs.steps.recording import add_to_tail, record_change
 
 _LEAST_LINE_COST = 32  # bytes, so that empty lines cannot fill a table for free
 _MAX_DEPTH = 16
@@ -83,6 +85,8 @@ def _add_events(report: Incoming[Activity], run: Run, rows: list[Event]) -> int:
             hand_out_soon(run.realm_id)
         elif row.event_type in ("phase.error", "notice.failed"):
             outcomes.note_refusal(run, row)
+        elif row.event_type == STEP_EVENT:
+            record_change(run, row)
         elif row.event_type == "a2a.handoff":
             _audit_handoff(report, run, row.payload)
     return len(rows)
@@ -104,6 +108,9 @@ def add_log(report: Incoming[LogChunk], run: Run) -> int:
             run.log_is_cut = True
             break
         lines.append((sent.level, text.removesuffix("\r")))
+    attempt = report.attempt_of(run, sent.phase) if sent.phase else None
+    if sent.step:
+        add_to_tail(run, sent.phase, attempt, sent.step, "".join(f"{text}\n" for _, text in lines))
     insert_rows(
         LogLine,
         ("number", "level", "message", "search_text"),
@@ -113,7 +120,8 @@ def add_log(report: Incoming[LogChunk], run: Run) -> int:
         ),
         run=run.id,
         phase=sent.phase,
-        attempt=report.attempt_of(run, sent.phase) if sent.phase else None,
+        attempt=attempt,
+        step=sent.step or None,
         created_at=timezone.now() if sent.created_at is None else moment(sent.created_at),
     )
     run.last_number += len(lines)

@@ -28,7 +28,7 @@ _FREE_TEXT: dict[type[Message], tuple[str, ...]] = {
     reports.Record: ("name", "content"),
     reports.Activity: ("events",),
     reports.Event: ("event_type", "payload_json"),
-    reports.LogChunk: ("chunk",),
+    reports.LogChunk: ("chunk", "step"),
     reports.Telemetry: ("models",),
     reports.ModelUsage: ("model",),
     reports.Completion: ("error",),

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.cliq.engine.conftest import rig  # noqa: F401  (a fixture)
 from tests.support.dispatch import FakeDaemon, enqueue, publish
 
 

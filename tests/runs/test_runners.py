@@ -20,9 +20,8 @@ from cliq.protocol.features import Feature
 from runs.dispatch.fitness import needs_from
 from tests.runs.test_check import check, codes, one_phase
 from tests.support.dispatch import inventory, publish
-from tests.support.engine import Rig, sh, team
+from tests.support.engine import sh, team
 from tests.support.formats import CENDRIIX
-from tests.support.manifests import ROOT
 from tests.support.run_pages import words
 
 SORTER = """
@@ -34,18 +33,13 @@ async def execute(ctx):
 
 
 @pytest.fixture
-def rig(tmp_path, monkeypatch):
-    monkeypatch.setenv("CLIQ_HOME", str(tmp_path / "home"))
-    monkeypatch.setenv("CLIQ_AGENTS_PATH", str(tmp_path / "agents"))
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    rig = Rig(tmp_path)
+def rig(rig, tmp_path):
     rig.sorter = tmp_path / "agents" / "sorter"
     rig.sorter.mkdir()
     (rig.sorter / "sorter.py").write_text(SORTER)
     (rig.sorter / "order.py").write_text("arranged = sorted")
     define(rig)
-    yield rig
-    rig.journal.close()
+    return rig
 
 
 def define(rig, **changes):

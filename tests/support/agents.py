@@ -20,6 +20,8 @@ class Bench:
     folder: Path
     logged: str = ""
     events: list = field(default_factory=list)
+    steps: list = field(default_factory=list)
+    transcripts: dict = field(default_factory=dict)
     artifacts: dict = field(default_factory=dict)
     questions: list = field(default_factory=list)
     remembered: dict = field(default_factory=dict)
@@ -56,9 +58,13 @@ class Bench:
     def found(self, agent):
         self.version = agent.version
 
-    def log(self, text):
+    def log(self, text, step=""):
         assert text.endswith("\n")
         self.logged += text
+        self.transcripts[step] = self.transcripts.get(step, "") + text
+
+    def step(self, change):
+        self.steps.append(change)
 
     def event(self, event_type, payload):
         self.events.append((event_type, payload))

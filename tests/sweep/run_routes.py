@@ -45,7 +45,7 @@ ROUTES = [
     api("runs/get", "member", org_id="{org}"),
     *(
         api(f"runs/get_{what}", "member", run_id="{run}")
-        for what in ("by_id", "status", "events", "usage")
+        for what in ("by_id", "status", "steps", "events", "usage")
     ),
     api("runs/get_logs", "member", run_ids=["{run}"]),
     page("/v1/runs/stream?run_id={run}"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Self
 
-from cliq.client import Hub, Org, UnavailableError
+from cliq.client import Hub, Org, RefusedError, UnavailableError
 from cliq.protocol.states import UNFINISHED
 from cliq.terminal import output
 
@@ -47,11 +47,20 @@ class HubRun:
             **about,
             "url": self.hub.run_page(self.org, self.id),
             "phases": self.call("runs/get_status"),
+            "steps": self.steps(),
             "usage": self.call("runs/get_usage"),
             "reviews": reviews,
             "asks_for": self.asks_for() if about["state"] == "awaiting_input" else None,
             "nested_runs": self.nested(),
         }
+
+    def steps(self) -> list[dict[str, Any]]:
+        try:
+            return list(self.hub.paginate("runs/get_steps", run_id=self.id, limit=PAGE))
+        except RefusedError as refusal:
+            if refusal.code != "not_found":  # the first release's Hub has no such route
+                raise
+            return []
 
     def nested(self) -> list[dict[str, Any]]:
         """The runs of its team phases, oldest first."""

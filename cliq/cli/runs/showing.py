@@ -6,6 +6,7 @@ from datetime import timedelta
 from typing import Any
 
 from cliq.cli.runs.finding import AnyRun
+from cliq.cli.runs.steps import show_steps
 from cliq.cli.team.remote import Remote
 from cliq.core.budgets import Budget
 from cliq.core.pricing import cost_text
@@ -81,6 +82,7 @@ def show_status(run: AnyRun, *, as_json: bool) -> None:
         output.say()
         headers = ("PHASE", "STATUS", "ATTEMPT", "AGENT", "TOOK", "COST", "ERROR")
         output.show_table((_phase_row(each, usage["phases"]) for each in about["phases"]), headers)
+    show_steps(about.get("steps", []), about["phases"])
     if models := usage.get("models"):
         output.say()
         output.show_table(map(_model_row, models), _MODEL_HEADERS)

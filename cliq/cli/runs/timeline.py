@@ -59,6 +59,8 @@ def _of_phase(verb: str, facts: dict[str, Any], run_id: str) -> str:
             return f"{facts.get('message') or ''}\nwaits for a higher budget: {resume}"
         case "waiting", _:
             return "waits for a person"
+        case "step", {"name": name, "status": status} if not facts.get("usage"):
+            return f"step {name}: {status}"
         case "retrying", {"delay_seconds": delay}:
             return f"tries again in {delay} s"
     return ""

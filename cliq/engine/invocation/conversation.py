@@ -20,6 +20,7 @@ from cliq.engine.invocation.loopback import Message, RefusedError
 from cliq.engine.invocation.messages import TERMINATORS, read, required_text, review_of, usage_of
 from cliq.engine.invocation.outcomes import Result, Usage
 from cliq.engine.invocation.requests import Artifact, Host
+from cliq.engine.invocation.steps import Steps
 from cliq.protocol.commands import Limits
 
 _LEVELS = ("debug", "info", "warn", "error")
@@ -37,9 +38,11 @@ class Conversation:
         limits: Limits | None,
         prices: Prices,
         add_usage: Callable[[Usage], None],
+        steps: Steps,
     ) -> None:
         self._host, self._redactor, self._workspace = host, redactor, workspace
         self._limits, self._prices, self._add_usage = limits, prices, add_usage
+        self._steps = steps
         self.ended: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
         self._may_finish = 0 not in host.budget_left().as_dict().values()
 
@@ -80,6 +83,8 @@ class Conversation:
             "progress": self._progress,
             "event": self._event,
             "remember": self._remember,
+            "step": self._steps.open,
+            "end_step": self._steps.end,
         }
         if verb in plain_calls:
             plain_calls[verb](message)
@@ -96,7 +101,8 @@ class Conversation:
         text = (read(message, "message", str) or "").replace("\0", "\N{REPLACEMENT CHARACTER}")
         if (data := message.get("data")) is not None:
             text += f" {json.dumps(data, ensure_ascii=False)}"
-        self._host.log("".join(f"[{level}] {line}\n" for line in text.splitlines() or [""]))
+        lines = "".join(f"[{level}] {line}\n" for line in text.splitlines() or [""])
+        self._host.log(lines, self._steps.named_in(message))
 
     def _progress(self, message: Message) -> None:
         percent = read(message, "percent", float)
@@ -113,8 +119,11 @@ class Conversation:
         self._host.event(f"agent.{name}", message.get("payload"))
 
     def _usage(self, message: Message) -> None:
+        step = self._steps.named_in(message)
         if used := usage_of(message, self._prices):
             self._add_usage(used)
+            if step:
+                self._steps.add_usage(step, used)
 
     async def _usage_within_budget(self, message: Message) -> Message:
         """An agent that calls a model again and again without asking is held by its reports.

@@ -37,6 +37,7 @@ from cliq.engine.invocation.processes import (
     started,
 )
 from cliq.engine.invocation.requests import Condition, Host, Invocation
+from cliq.engine.invocation.steps import Steps
 from cliq.engine.invocation.transcript import Transcript
 from cliq.machine.agents_path import LocalAgent
 
@@ -50,10 +51,11 @@ async def invoke(invocation: Invocation, host: Host) -> Outcome:
     Whatever the agent or the team does wrong comes back as a `Failure`. To time it out or stop it,
     cancel the task: the cancellation goes on once every process of the phase has ended.
     """
-    attempt = _Attempt(invocation, host)
+    attempt, result = _Attempt(invocation, host), None
     try:
         result = await _or_failure(attempt.run())
     finally:
+        attempt.steps.close(result)
         if attempt.usage:
             attempt.add_usage(Usage())  # for the time since its last call
     return Outcome(result, attempt.usage, attempt.checks)
@@ -85,6 +87,7 @@ class _Attempt:
         self.usage = Usage()
         self.checks: list[CommandResult] = []
         self.redactor = Redactor(())
+        self.steps = Steps(host, invocation.attempt)
 
     def add_usage(self, used: Usage) -> None:
         so_far = round((time.monotonic() - self._began) * 1000)
@@ -160,6 +163,7 @@ class _Attempt:
             invocation.limits,
             invocation.prices,
             self.add_usage,
+            self.steps,
         )
         stdout = Transcript(self.redactor, self.host.log)
         stderr = Transcript(self.redactor, self.host.log, keep=_ERROR_TAIL)

@@ -12,6 +12,7 @@ from cliq.core.shell import Filled
 from cliq.core.spec import AgentSpec
 from cliq.engine.invocation.outcomes import Output, PhaseError, ReviewRequest, Usage
 from cliq.protocol.commands import Limits
+from cliq.protocol.steps import StepChange
 
 # Known already, or a shell test. What could not be filled in fails the phase once it is needed.
 Condition = bool | Sequence[str | Filled] | PhaseError
@@ -90,8 +91,11 @@ class Host(Protocol):
     def found(self, agent: AgentSpec) -> None:
         """Which copy of the agent is about to run."""
 
-    def log(self, text: str) -> None:
-        """One or more whole lines, each with its line end."""
+    def log(self, text: str, step: str = "") -> None:
+        """One or more whole lines, each with its line end, perhaps of a step's transcript."""
+
+    def step(self, change: StepChange) -> None:
+        """A step has begun, used something or ended. `add_usage` hears of that usage too."""
 
     def event(self, event_type: str, payload: Any) -> None:
         """`agent.progress`, or `agent.` and a type of the agent's own."""

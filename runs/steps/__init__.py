@@ -1,0 +1,1 @@
+"""The steps that agents report under their phases."""
