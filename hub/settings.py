@@ -220,6 +220,7 @@ CELERY_IMPORTS = [
     "hub.notices.tasks",
     "hub.submissions.tasks",
     "hub.webhooks.tasks",
+    "runs.insights.tasks",
     "runs.tasks",
 ]
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # in memory, since every job is safe to repeat
@@ -248,6 +249,7 @@ CELERY_BEAT_SCHEDULE = {
     "sweep-runs": {"task": "runs.tasks.sweep", **_SWEEP, "schedule": 3},
     "fire-schedules": {"task": "runs.tasks.fire_schedules", **_SWEEP, "schedule": 3},
     "pause-triggers": {"task": "runs.tasks.pause_triggers", **_SWEEP},
+    "tally-runs": {"task": "runs.insights.tasks.tally_runs", **_SWEEP},
     "forget-old-runs": {"task": "runs.tasks.forget_old_runs", "schedule": crontab(minute=37)},
 }
 WEBHOOK_ALLOWED_NETWORKS = allowed_networks(env.str("HUB_WEBHOOK_ALLOWED_NETWORKS", ""))

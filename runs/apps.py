@@ -14,6 +14,7 @@ class RunsConfig(AppConfig):
         from runs.artifacts.actions import discard_file
         from runs.artifacts.models import Artifact
         from runs.history.privacy import keep_runs_private
+        from runs.insights.tallying import retally_realm
         from runs.metrics import GAUGES
         from runs.reports.models import GivenSecret
         from runs.triggers.models import Trigger
@@ -24,3 +25,4 @@ class RunsConfig(AppConfig):
         # A signal, because artifacts also go when their run or their org does.
         post_delete.connect(discard_file, sender=Artifact)
         pre_delete.connect(keep_runs_private, sender=Realm)
+        pre_delete.connect(retally_realm, sender=Realm)

@@ -6,6 +6,7 @@ from runs.costs.models import ModelPrice
 from runs.daemons.models import Daemon, ProgramList, Uptime
 from runs.dispatch.models import Command
 from runs.history.models import Attempt, Event, FrozenPlan, LogLine, ModelUsage, Run, Usage
+from runs.insights.models import Contribution, Tally
 from runs.reports.models import GivenSecret, Receipt
 from runs.reviews.models import Review, Seat, Vote
 from runs.steps.models import Step
@@ -16,6 +17,7 @@ __all__ = [
     "Attempt",
     "Command",
     "ConnectionTest",
+    "Contribution",
     "Daemon",
     "Event",
     "Firing",
@@ -32,6 +34,7 @@ __all__ = [
     "Seat",
     "ServerOutcome",
     "Step",
+    "Tally",
     "Trigger",
     "Uptime",
     "Usage",

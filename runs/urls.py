@@ -15,6 +15,7 @@ urlpatterns = [
     path("orgs/<slug:org>/", include("runs.pages.urls")),
     path("", include("runs.connections.urls")),
     path("", include("runs.costs.urls")),
+    path("", include("runs.insights.urls")),
     path("mcp", mcp),
     path("v1/daemons/get", daemons.get),
     path("v1/daemons/drain", daemons.drain),

@@ -69,6 +69,8 @@ def test_a_waiting_and_a_queued_run_finish_once_both_sides_are_upgraded(sample, 
         with hub:
             owner = Session(hub.url, about["token"])
             [before] = owner.data("daemons/get")["items"]
+            counted = owner.data("insights/get", since="2020-01-01")["totals"]
+            assert counted["runs"] == owner.data("runs/get")["total"] > 0
             assert (before["version"], before["is_outdated"]) == (None, True)
             with LocalDaemon({"PATH": os.environ["PATH"], "CLIQ_HOME": str(home)}):
                 waited = finish(owner, about["waiting_run"])

@@ -14,6 +14,7 @@ from cliq.cli import (
     daemon,
     doctor,
     imports,
+    insights,
     mcp,
     member,
     price,
@@ -43,6 +44,7 @@ app.add_typer(member.app, name="member")
 app.add_typer(token.app, name="token")
 app.add_typer(doctor.app)
 app.add_typer(runs.app)
+app.add_typer(insights.app)
 app.add_typer(imports.app)
 
 

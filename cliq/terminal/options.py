@@ -1,5 +1,6 @@
 """The options that several commands share."""
 
+from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
 
@@ -13,6 +14,14 @@ OnHub = Annotated[bool, typer.Option("--on-hub", help="Use the Hub instead of th
 RealmSlug = Annotated[
     str | None, typer.Option("--realm", metavar="SLUG", help="Use this realm on the Hub.")
 ]
+Since = Annotated[
+    datetime | None,
+    typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="From this day on, in UTC."),
+]
+Until = Annotated[
+    datetime | None,
+    typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Up to and with this day."),
+]
 OnlyAgent = Annotated[str | None, typer.Argument(metavar="AGENT", help="An agent's name.")]
 
 
@@ -21,6 +30,10 @@ class Role(StrEnum):
     OPERATOR = "operator"
     ADMIN = "admin"
     OWNER = "owner"
+
+
+def day_of(given: datetime | None) -> str | None:
+    return given.date().isoformat() if given else None
 
 
 def pairs(given: list[str] | None, option: str = "--input") -> dict[str, str]:

@@ -5,7 +5,7 @@ They are as lenient as DRF's fields, which do the work: `"5"` is a number, and `
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Annotated, Any
 from uuid import UUID
@@ -58,6 +58,7 @@ Dollars = Annotated[
     WithJsonSchema({"type": "number", "minimum": 0, "maximum": int(MAX_COST)}),
 ]
 Uuid = Annotated[UUID, read_by(serializers.UUIDField())]
+Day = Annotated[date, read_by(serializers.DateField())]
 Timestamp = Annotated[
     datetime,
     BeforeValidator(lambda number: EPOCH + timedelta(milliseconds=number)),

@@ -1,10 +1,7 @@
-"""The audit log as CSV, in which a spreadsheet takes no text for a formula or a number."""
+"""The audit log as CSV."""
 
-import csv
-import io
 import json
-import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from django.db import close_old_connections, connection
 from django.db.models import Q, QuerySet
@@ -13,27 +10,25 @@ from django.utils.http import content_disposition_header
 
 from hub.audit.models import AuditEvent
 from hub.audit.sentences import sentence_of
+from hub.common.spreadsheets import BYTE_ORDER_MARK, CSV_TYPE, as_text, csv_lines
 from hub.orgs.models import Org
 
 BATCH_SIZE = 1000
 
 _COLUMNS = ("time", "actor", "action", "target", "sentence", "details", "user_id", "token_id", "id")
-# Where a semicolon is the separator, a spreadsheet starts a cell after one, and on a new line.
-_FORMULA = re.compile(r'(?:^|(?<=[;\t\r\n]))(?=[ "]*[-=+@\uff0d\uff1d\uff0b\uff20])|^(?=\s)')
-_VALUE = re.compile(r"[$(.]?\d[-+\d.,:/%e) ]*|true|false", re.IGNORECASE)
 
 
 def csv_response(org: Org, events: QuerySet[AuditEvent]) -> StreamingHttpResponse:
-    response = StreamingHttpResponse(_chunks(events), content_type="text/csv; charset=utf-8")
+    response = StreamingHttpResponse(_chunks(events), content_type=CSV_TYPE)
     response["Content-Disposition"] = content_disposition_header(True, f"{org}-audit.csv") or ""
     return response
 
 
 def _chunks(events: QuerySet[AuditEvent]) -> Iterator[str]:
-    yield "\ufeff" + _lines([_COLUMNS])  # without the mark, Excel does not read UTF-8
+    yield BYTE_ORDER_MARK + csv_lines([_COLUMNS])
     rest = events
     while batch := _fetch(rest):
-        yield _lines(map(_row, batch))
+        yield csv_lines(map(_row, batch))
         at, last_id = batch[-1].created_at, batch[-1].id
         rest = events.filter(Q(created_at__lt=at) | Q(id__lt=last_id), created_at__lte=at)
 
@@ -51,14 +46,4 @@ def _row(event: AuditEvent) -> list[object]:
     details = json.dumps(event.details, ensure_ascii=False, sort_keys=True)
     texts = (event.actor, event.action, event.shown_target, str(sentence_of(event)), details)
     time = event.created_at.isoformat(timespec="milliseconds")
-    return [time, *map(_as_text, texts), event.user_id, event.token_id, event.id]
-
-
-def _as_text(text: str) -> str:
-    return f"'{text}" if _VALUE.fullmatch(text) else _FORMULA.sub("'", text)
-
-
-def _lines(rows: Iterable[Iterable[object]]) -> str:
-    lines = io.StringIO()
-    csv.writer(lines, quoting=csv.QUOTE_ALL).writerows(rows)
-    return lines.getvalue()
+    return [time, *map(as_text, texts), event.user_id, event.token_id, event.id]

@@ -49,12 +49,14 @@ WORDS: dict[str, tuple[str, str] | None] = {
     "hub.Token": ("token", "tokens"),
     "hub.Webhook": ("webhook", "webhooks"),
     "runs.ConnectionTest": None,
+    "runs.Contribution": None,
     "runs.Daemon": ("daemon", "daemons"),
     "runs.FrozenPlan": None,
     "runs.LastOutcome": ("test result of an agent", "test results of agents"),
     "runs.ModelPrice": ("price of a model", "prices of models"),
     "runs.Run": ("run", "runs"),
     "runs.ServerOutcome": ("test result of an MCP server", "test results of MCP servers"),
+    "runs.Tally": None,
     "runs.Trigger": ("trigger", "triggers"),
 }
 

@@ -13,7 +13,7 @@ from runs.budgets.waits import budget_problems
 from runs.callers import readable_runs
 from runs.costs.usage import RunUsage, usage_of
 from runs.dispatch.handout import why_waiting
-from runs.history import bodies, queries, serializers
+from runs.history import bodies, filters, queries, serializers
 from runs.history.models import Attempt, Event, Run
 from runs.history.sizes import MESSAGE_SIZE, PAYLOAD_SIZE
 
@@ -29,9 +29,14 @@ def get(call: Call, body: bodies.RunFilter) -> Page[Run]:
         team_id=body.team_id,
         team=body.team,
         state=body.state or "",
+        person=body.person,
+        trigger=body.trigger,
+        trigger_id=body.trigger_id,
         query=body.query,
     )
-    return body.page_of(runs)
+    days = filters.created_in(body.since, body.until)
+    troubled = filters.troubled_in(body.failed_phase, body.retried_phase)
+    return body.page_of(runs.filter(days, troubled))
 
 
 @endpoint(serializers.RunDetails())

@@ -8,6 +8,7 @@ from cliq.protocol.states import RunState
 from hub.api.bodies import OrgBody, PagedBody
 from hub.api.fields import (
     Boolean,
+    Day,
     Integer,
     Offset,
     OwnedId,
@@ -38,6 +39,13 @@ class RunFilter(PagedBody):
     team_id: Uuid | None = None
     team: Text = Field("", description="`@scope/name`.")
     state: RunState | None = None
+    since: Day | None = Field(None, description="Created on this day, in UTC, or later.")
+    until: Day | None = Field(None, description="Created on this day or earlier.")
+    person: TextOrBlank = Field("", description="As `started_by` has it.")
+    trigger: TextOrBlank = Field("", description="Its name, even if it has been deleted.")
+    trigger_id: Uuid | None = None
+    failed_phase: TextOrBlank = Field("", description="An attempt at this phase failed.")
+    retried_phase: TextOrBlank = Field("", description="This phase ran more than once.")
     query: TextOrBlank = Field("", max_length=500)
 
 

@@ -27,10 +27,14 @@ def locked(run: Run, only: Collection[str] = ()) -> Iterator[Run]:
     """The run as it is now, in a transaction at whose end it is saved.
 
     One lock, the root's, covers a run and all that are nested in it. With `only`, any other
-    field is read and saved only if it is used.
+    field is read and saved only if it is used, and nothing that Insights counts may change.
     """
     with transaction.atomic():
         found = _lock(run.root_id or run.id, only)
+        if found and not only and not found.needs_tally:
+            found.needs_tally = True
+            if run.root_id:
+                found.save(update_fields=["needs_tally"])
         if found and run.root_id:
             found = _lock(run.id, only)
         if not found:

@@ -132,6 +132,8 @@ class Run(Row):
     last_number = models.PositiveBigIntegerField(default=0)  # of its events and log lines
     log_bytes = models.PositiveBigIntegerField(default=0)
     log_is_cut = models.BooleanField(default=False)
+    # Of an outermost run: it, or one nested in it, has changed since Insights counted it.
+    needs_tally = models.BooleanField(default=True, db_default=True)
 
     class Meta:
         constraints = [
@@ -151,6 +153,15 @@ class Run(Row):
             ),
             models.Index(fields=["org", "team_label", "-created_at", "-id"], name="runs_of_team"),
             models.Index(fields=["org", "team_id", "-created_at", "-id"], name="runs_of_team_id"),
+            models.Index(fields=["org", "started_by", "-created_at", "-id"], name="runs_of_person"),
+            models.Index(
+                fields=["org", "trigger_name", "-created_at", "-id"], name="runs_of_trigger_name"
+            ),
+            models.Index(
+                fields=["org", "root", "-created_at"],
+                condition=Q(needs_tally=True, root=None),
+                name="runs_to_tally",
+            ),
             models.Index(fields=["state", "org", "-created_at", "-id"], name="runs_by_state"),
             models.Index(fields=["daemon", "state"], name="runs_of_daemon"),
             models.Index(

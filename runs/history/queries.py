@@ -31,6 +31,9 @@ def runs_of(
     team: str = "",
     parent_run_id: UUID | None = None,
     state: str = "",
+    person: str = "",
+    trigger: str = "",
+    trigger_id: UUID | None = None,
     query: str = "",
 ) -> QuerySet[Run]:
     """Newest first."""
@@ -41,6 +44,9 @@ def runs_of(
         "team_label": team,
         "parent": parent_run_id,
         "state": state,
+        "started_by": person,
+        "trigger_name": trigger,
+        "trigger": trigger_id,
     }
     runs = visible_runs(access).filter(**{name: value for name, value in wanted.items() if value})
     return listed(runs, query)

@@ -1,5 +1,6 @@
 """The Runs tab."""
 
+from datetime import date
 from typing import Any
 from uuid import UUID
 
@@ -16,12 +17,15 @@ from hub.access.actors import Access
 from hub.access.permissions import Permission
 from hub.common.models import choices_of
 from hub.common.paging import paginate
+from hub.orgs.queries import realms_of
 from hub.web.pages import OrgRequest, is_htmx, org_page
 from runs.daemons.queries import visible_daemons
+from runs.history.filters import created_in, troubled_in
 from runs.history.models import Run
 from runs.history.privacy import not_hidden
 from runs.history.queries import id_starting, listed, visible_runs
 from runs.reviews.queries import pending_for, pending_in, roots_held_by, waiting_for
+from runs.triggers.queries import triggers_of
 
 MOST_COUNTED = 5_000  # to count 100,000 would double the time that the page takes
 _MOST_CHOICES = 300
@@ -33,6 +37,13 @@ class Filters(forms.Form):
     team = forms.CharField(required=False, max_length=MAX_NAME_LENGTH)
     daemon = forms.UUIDField(required=False)
     waiting = forms.ChoiceField(required=False, choices=[("me", "me"), ("anyone", "anyone")])
+    since = forms.DateField(label="From", required=False)
+    until = forms.DateField(label="To", required=False)
+    person = forms.CharField(required=False, max_length=MAX_NAME_LENGTH)
+    trigger = forms.CharField(required=False, max_length=MAX_NAME_LENGTH)
+    realm = forms.SlugField(required=False)
+    failed_phase = forms.CharField(required=False, max_length=MAX_NAME_LENGTH)
+    retried_phase = forms.CharField(required=False, max_length=MAX_NAME_LENGTH)
 
 
 @org_page(Permission.READ)
@@ -66,7 +77,16 @@ def runs(request: OrgRequest) -> HttpResponse:
     )
     daemons = visible_daemons(request.access).order_by("name")
     context["daemons"] = daemons.values_list("id", "name")[:_MOST_CHOICES]
+    people = org.memberships.values_list("user__username", flat=True)
+    triggers = triggers_of(request.access).values_list("name", flat=True)
+    context["people"] = _choices(people, request.GET.get("person", ""))
+    context["triggers"] = _choices(triggers, request.GET.get("trigger", ""))
     return render(request, "runs/list.html", context)
+
+
+def _choices(names: QuerySet[Any, str], chosen: str) -> list[str]:
+    """The chosen one may be gone, since its runs outlive it."""
+    return sorted({*names[:_MOST_CHOICES], chosen} - {""})
 
 
 def _count(runs: QuerySet[Run]) -> int:
@@ -81,6 +101,13 @@ def _find(
     team: str = "",
     daemon: UUID | None = None,
     waiting: str = "",
+    since: date | None = None,
+    until: date | None = None,
+    person: str = "",
+    trigger: str = "",
+    realm: str = "",
+    failed_phase: str = "",
+    retried_phase: str = "",
 ) -> QuerySet[Run]:
     """A nested run is found only by its id."""
     if waiting:
@@ -89,9 +116,16 @@ def _find(
         found = Run.objects.filter(not_hidden(access), id__in=list(roots_held_by(reviews)))
     else:
         found = visible_runs(access)
+    found = found.filter(created_in(since, until), troubled_in(failed_phase, retried_phase))
+    if person:
+        found = found.filter(started_by=person)
+    if trigger:
+        found = found.filter(trigger_name=trigger)
     wanted = {"daemon": daemon, "state": state, "team_label": team}
     chosen = Q(**{column: value for column, value in wanted.items() if value})
     rest = Q(root=None) | id_starting(q.lower())
+    if realm:
+        rest &= Q(realm__in=realms_of(access).filter(slug=realm).order_by())
     if q or len(chosen) > 1:  # the index of one filter would leave a row to read for each run
         chosen, rest = Q(), rest & chosen
     # What is negated twice cannot tempt SQLite away from the index that holds every column.

@@ -46,9 +46,13 @@ MORE = [
     ),
     *(page(f"agents/codex/{tab}") for tab in ("", "settings/", "settings/realms/")),
     page("runs/{run}/reviews/{review}/"),
+    *(api("insights/get", "member", group_by=by) for by in ("realm", "trigger", "agent")),
+    *(page(f"{path}?by=realm") for path in ("insights/", "insights/csv/")),
+    *(page(f"{tab}/?realm={{slug}}") for tab in ("insights", "runs")),
 ]
 TOOLS = {
     "list_orgs": {},
+    "get_insights": {"group_by": "realm"},
     "list_runs": {},
     "get_run": {"run_id": "{run}"},
     "check_run": {"team": "ship", "realm": "{slug}"},

@@ -5,13 +5,14 @@ import resource
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tools.bench import catalog, client, dispatch, engine, pages, reports, runs
+from tools.bench import catalog, client, dispatch, engine, insights, pages, reports, runs
 from tools.bench.rig import Rig
 from tools.bench.workloads import WORKLOADS
 
 PARTS: dict[str, Callable[[Rig], Iterator[str]]] = {
     "catalog": catalog.measure,
     "pages": pages.measure,
+    "insights": insights.measure,
     "check": dispatch.measure_check,
     "poll": dispatch.measure_poll,
     "logs": reports.measure_logs,

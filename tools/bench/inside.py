@@ -20,7 +20,10 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
 from catalog.models import Agent, AgentVersion
+from hub.orgs.models import Org
+from runs.insights.tallying import tally_batch
 from runs.models import Attempt, Run
+from tools.bench.history import add_history
 from tools.bench.samples import TOPICS, manifest
 
 _BATCH = 500
@@ -66,6 +69,16 @@ def runs(wanted: str) -> None:
         )
 
 
+def history(wanted: str) -> None:
+    """Add varied runs until there are this many, and tally them."""
+    org = Org.objects.get()
+    add_history(org, int(wanted))
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("ANALYZE")
+    while tally_batch(org.id, size=2000):
+        pass
+
+
 def check_queries(token: str, team: str) -> None:
     client = Client(headers={"Authorization": f"Bearer {token}", "Host": "localhost"})
     with CaptureQueriesContext(connection) as queries:
@@ -80,7 +93,7 @@ def _copy(row: Any, **fields: Any) -> Any:
     return twin
 
 
-_job: Any = {"agents": agents, "runs": runs, "check_queries": check_queries}[sys.argv[1]]
+_job: Any = {job.__name__: job for job in (agents, runs, history, check_queries)}[sys.argv[1]]
 with transaction.atomic():
     _job(*sys.argv[2:])
 if connection.vendor == "postgresql" and _job is not check_queries:

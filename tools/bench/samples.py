@@ -2,6 +2,7 @@
 
 from typing import Any
 
+HISTORY_DAYS = 90
 TOPICS = [f"topic{number:03}" for number in range(100)]  # a search for one finds 1% of the agents
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cliq.protocol.states import RunState
-from cliq.terminal.options import AsJson, OrgSlug, RealmSlug, pairs
+from cliq.terminal.options import AsJson, OrgSlug, RealmSlug, Since, Until, day_of, pairs
 
 app = typer.Typer()
 
@@ -133,6 +133,14 @@ def req(
 def list_runs(
     query: Annotated[str, typer.Argument(metavar="WORDS", help="In its name, team or id.")] = "",
     state: Annotated[RunState | None, typer.Option(help="Only the runs in this state.")] = None,
+    since: Since = None,
+    until: Until = None,
+    person: Annotated[
+        str | None, typer.Option(metavar="USERNAME", help="Only those that this person started.")
+    ] = None,
+    trigger: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only those that this trigger started.")
+    ] = None,
     limit: Annotated[int, typer.Option(min=1, max=200, help="How many.")] = 20,
     org: OrgSlug = None,
     as_json: AsJson = False,
@@ -140,7 +148,9 @@ def list_runs(
     """List the newest runs on the Hub."""
     from cliq.cli.runs import showing
 
-    showing.list_runs(query, state, limit, org, as_json=as_json)
+    filters = {"query": query, "state": state, "person": person, "trigger": trigger}
+    filters |= {"since": day_of(since), "until": day_of(until)}
+    showing.list_runs(filters, limit, org, as_json=as_json)
 
 
 @app.command()

@@ -40,9 +40,9 @@ def supply_command(run_id: str, names: list[str]) -> str:
 
 
 def list_runs(
-    query: str, state: str | None, limit: int, org_slug: str | None, *, as_json: bool
+    filters: dict[str, str | None], limit: int, org_slug: str | None, *, as_json: bool
 ) -> None:
-    page = Remote.connect(org_slug).call("runs/get", query=query, state=state, limit=limit)
+    page = Remote.connect(org_slug).call("runs/get", **filters, limit=limit)
     runs, total = page["items"], page["total"]
     if as_json:
         output.show_json(runs)
