@@ -114,7 +114,7 @@ class Realms:
     def _save(self, verb: str, **body: Any) -> Any:
         for field, deed in _NEWER_FIELDS.items():
             if body.get(field) and any(field not in realm for realm in self._realms):
-                raise CliqError(f"This Hub is too old to {deed}.", "Nothing was changed.")
+                raise CliqError(f"This Hub is too old to {deed}.", "Have the Hub upgraded.")
         return self._remote.call(f"realms/{verb}", **body)
 
     def _show(self, realm: Realm, done: str = "") -> None:
