@@ -4,6 +4,7 @@ from tools.faults import hub_disk
 from tools.faults.site import Site
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_named_and_nothing_is_lost(tmp_path):
     site = Site(tmp_path)
 

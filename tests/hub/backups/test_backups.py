@@ -95,6 +95,7 @@ def other_kind_of_database():
             yield postgres.env
 
 
+@pytest.mark.slow
 def test_every_table_moves_to_the_other_kind_of_database(run, cast, tmp_path):
     Run.objects.update(parent=run.id, root=run.id)  # a cycle
     for model in MODELS:

@@ -20,12 +20,17 @@ from tools.faults.stalls import (
     upload_path,
 )
 
+pytestmark = pytest.mark.slow
+
 STALLED = 12  # more than a worker has threads
 
 
-def serve(tmp_path_factory, **env):
+def serve(tmp_path_factory, migrated, **env):
     site = Site(tmp_path_factory.mktemp("bridge"))
-    with site.serving(workers=1, HUB_MAX_ARTIFACT_MB="16", HUB_LOG_LEVEL="INFO", **env) as owner:
+    with (
+        migrated.template.database_for(site.folder / "hub") as site.database_url,
+        site.serving(workers=1, HUB_MAX_ARTIFACT_MB="16", HUB_LOG_LEVEL="INFO", **env) as owner,
+    ):
         site.owner, site.run = owner, started_run(owner)
         site.token = site.run.daemon.caller.token
         stored = site.run.daemon.caller.insist(
@@ -37,13 +42,13 @@ def serve(tmp_path_factory, **env):
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    yield from serve(tmp_path_factory)
+def site(tmp_path_factory, django_db_setup):
+    yield from serve(tmp_path_factory, django_db_setup)
 
 
 @pytest.fixture(scope="module")
-def impatient(tmp_path_factory):
-    yield from serve(tmp_path_factory, HUB_IDLE_SECONDS="2")
+def impatient(tmp_path_factory, django_db_setup):
+    yield from serve(tmp_path_factory, django_db_setup, HUB_IDLE_SECONDS="2")
 
 
 def reply_on(line, method="POST"):
