@@ -24,13 +24,24 @@ IN_PROCESS_DATABASE = {"db", "transactional_db", "live_server"}
 
 
 @pytest.fixture(scope="session")
-def django_db_setup(django_test_environment, django_db_modify_db_settings, django_db_blocker):
+def django_db_setup(
+    django_test_environment,
+    django_db_modify_db_settings,
+    django_db_blocker,
+    pytestconfig,
+    tmp_path_factory,
+):
     """Migrate once. Whatever needs a freshly migrated database after that gets a copy."""
-    from tests.support.database import Rows, Template, flushing_to
+    from tests.support.database import Rows, Template, flushing_to, lay_out_tables
 
     with ExitStack() as stack:
         with django_db_blocker.unblock():
-            databases = setup_databases(verbosity=0, interactive=False, serialized_aliases=())
+            if is_sqlite := connection.vendor == "sqlite":
+                kept = getattr(pytestconfig, "cache", None)  # absent with `-p no:cacheprovider`
+                lay_out_tables(kept.mkdir("tables") if kept else tmp_path_factory.mktemp("tables"))
+            databases = setup_databases(
+                verbosity=0, interactive=False, keepdb=is_sqlite, serialized_aliases=()
+            )
             migrated = SimpleNamespace(rows=Rows(), template=Template(stack))
         with flushing_to(migrated.rows):
             yield migrated
@@ -122,9 +133,9 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.database)
         if starts_a_browser_or_a_hub(item):
             item.add_marker(pytest.mark.slow)
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
     yield
     # The slowest files go first, so that no worker is left with one at the end.
-    slow = {item.path for item in items if item.get_closest_marker("slow")}
     items.sort(key=lambda item: (0, item.path) if item.path in slow else (1,))
 
 

@@ -1,15 +1,52 @@
 """Data that is made once, by the real code, and then copied for each test that needs it."""
 
+import hashlib
+import inspect
+import os
+import shutil
 import sqlite3
 from contextlib import closing, contextmanager
+from pathlib import Path
 from unittest.mock import patch
 
+import django
 from django.apps import apps
 from django.core.management.color import no_style
 from django.core.management.commands import flush
 from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 
+from tests.support.manifests import ROOT
 from tests.support.servers import scratch_database
+
+
+def lay_out_tables(folder):
+    """Give the SQLite test database its tables, which `folder` keeps until a migration changes.
+
+    The rows that `migrate` adds afterwards, such as the built-ins, are not kept.
+    """
+    kept = folder / f"{_digest_of_migrations()}.sqlite3"
+    name = connection.settings_dict["TEST"]["NAME"]
+    if kept.exists():
+        shutil.copy(kept, name)
+        return
+    with patch.dict(connection.settings_dict, NAME=name), closing(connection):
+        connection.close()
+        executor = MigrationExecutor(connection)
+        executor.migrate(executor.loader.graph.leaf_nodes())
+    for outdated in set(folder.glob("*.sqlite3")) - {kept}:
+        outdated.unlink(missing_ok=True)
+    shutil.copy(name, folder / f"{os.getpid()}.draft").replace(kept)  # other workers may be reading
+
+
+def _digest_of_migrations():
+    migrations = MigrationLoader(None).disk_migrations.values()
+    files = {Path(inspect.getfile(type(each))) for each in migrations}
+    files |= set(ROOT.glob("hub/common/*.py"))  # the fields and indexes that they import
+    sources = [(file.name, file.read_bytes()) for file in sorted(files)]
+    versions = (django.__version__, sqlite3.sqlite_version)
+    return hashlib.sha256(repr((sources, versions)).encode()).hexdigest()
 
 
 class Rows:
