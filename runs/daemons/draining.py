@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
-from cliq.protocol.commands import DeliverVerdict, SupplyInputs
+from cliq.protocol.commands import Execute, Resume
 from cliq.protocol.states import RunState
 from runs.connections.models import ConnectionTest
 from runs.daemons.models import Daemon
@@ -52,8 +52,7 @@ def _count_runs(drains: dict[UUID | None, Drain]) -> None:
         Q(answered_at=None, is_held=False) | Q(answered_at__gt=timezone.now() - WAKING),
         daemon=OuterRef("daemon"),
         daemon__is_online=True,
-        path__in=(DeliverVerdict.path, SupplyInputs.path),
-    )
+    ).exclude(path__in=(Execute.path, Resume.path))
     runs = Run.objects.filter(
         IS_ACTIVE, Q(daemon__in=drains) | Q(bound_to__in=drains), root=None, origin=Run.Origin.HUB
     ).annotate(is_waking=Exists(answers))
