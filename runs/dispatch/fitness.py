@@ -133,6 +133,15 @@ class Fitness:
                     secrets.setdefault(wanted.agent, []).append(entry.key)
         return values, secrets
 
+    def plain_settings(self, inventory: Inventory | None) -> dict[str, dict[str, str]]:
+        """The values that the run would have on that machine, by agent and key. No secrets."""
+        values: dict[str, dict[str, str]] = {}
+        for wanted in self._wanted(inventory):
+            entry = wanted.entry
+            if entry and entry.text and not entry.secret and wanted.key != SERVERS_KEY:
+                values.setdefault(wanted.agent, {})[wanted.key] = entry.text
+        return values
+
     def oauth_urls(self, daemon: Daemon, agent: str) -> set[str]:
         """Of the servers for which this daemon may be given an agent's access tokens."""
         return {

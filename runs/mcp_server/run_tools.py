@@ -135,6 +135,7 @@ class RunStatus(RunSummary):
     current_phase: str | None = None
     branch: str | None = None
     duration_ms: int | None = None
+    cost_usd: float | None = Field(None, description="So far. Absent if it is unknown.")
     waiting_for: Problems
     phases: Annotated[list[Phase], first(200)]
 
@@ -145,8 +146,9 @@ def get_run(caller: Caller, arguments: WhichRun) -> RunStatus:
     review or to raise its budget on the Hub, so tell the user."""
     run = caller.ask(history.get_by_id, run_id=arguments.run_id)["data"]
     phases = caller.ask(history.get_status, run_id=arguments.run_id)["data"]
-    has_ended = run["state"] not in UNFINISHED
-    return RunStatus.model_validate({**run, "phases": phases, "has_ended": has_ended})
+    cost = caller.ask(history.get_usage, run_id=arguments.run_id)["data"]["cost_usd"]
+    more = {"phases": phases, "has_ended": run["state"] not in UNFINISHED, "cost_usd": cost}
+    return RunStatus.model_validate(run | more)
 
 
 class LogFilter(WhichRun):

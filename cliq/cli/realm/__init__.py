@@ -20,6 +20,9 @@ Private = Annotated[
     bool | None,
     typer.Option("--private/--no-private", help="Restrict it, and hide it from everyone else."),
 ]
+MonthlyBudget = Annotated[
+    str | None, typer.Option(metavar="USD", help="What its runs may cost in a calendar month.")
+]
 People = Annotated[
     list[str] | None, typer.Argument(metavar="[PERSON]...", help="Usernames or email addresses.")
 ]
@@ -51,6 +54,7 @@ def create(
     name: Name = None,
     restricted: Restricted = None,
     private: Private = None,
+    monthly_budget: MonthlyBudget = None,
     people: Annotated[
         list[str] | None,
         typer.Option("--member", metavar="PERSON", help="Someone to name. Repeat it for each."),
@@ -62,7 +66,11 @@ def create(
     """Create a realm."""
     from cliq.cli.realm.managing import Realms
 
-    fields = {"slug": realm, "name": realm if name is None else name}
+    fields = {
+        "slug": realm,
+        "name": realm if name is None else name,
+        "monthly_budget_usd": monthly_budget,
+    }
     Realms(org, as_json=as_json).create(
         people or [], tokens or [], **fields, is_restricted=restricted, is_private=private
     )
@@ -77,11 +85,16 @@ def update(
     ] = None,
     restricted: Restricted = None,
     private: Private = None,
+    monthly_budget: MonthlyBudget = None,
+    no_budget: Annotated[
+        bool, typer.Option("--no-monthly-budget", help="Remove its budget.")
+    ] = False,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:
-    """Rename a realm, restrict it or make it private. What you leave out stays."""
+    """Rename a realm, restrict it, make it private or set its budget. What you leave out stays."""
     fields = {"name": name, "slug": slug, "is_restricted": restricted, "is_private": private}
+    fields |= {"monthly_budget_usd": monthly_budget, "remove_monthly_budget": no_budget or None}
     if all(value is None for value in fields.values()):
         raise typer.BadParameter("say what to change, such as --name, --restricted or --private.")
     from cliq.cli.realm.managing import Realms

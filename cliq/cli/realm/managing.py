@@ -7,6 +7,7 @@ from cliq.cli.member import finding as members
 from cliq.cli.team.remote import Remote
 from cliq.cli.token import finding as tokens
 from cliq.core.errors import CliqError
+from cliq.core.pricing import dollars
 from cliq.core.wording import quote, suggest
 from cliq.terminal import output
 from cliq.terminal.confirming import confirm
@@ -18,6 +19,7 @@ _FATES = {"blocks": "In the way", "deleted": "Deleted with it", "kept": "Kept"}
 _NEWER_FIELDS = {
     "is_private": "make a realm private",
     "token_ids": "name service tokens in a realm",
+    "monthly_budget_usd": "give a realm a budget",
 }
 
 
@@ -122,6 +124,8 @@ class Realms:
             output.show_json(realm)
             return
         facts = {"Name": realm["name"], "Access": _standing(realm), "Id": realm["id"]}
+        if "spent_this_month_usd" in realm:
+            facts["This month"] = _spending(realm)
         if ids := set(realm["user_ids"]):
             people = (each for each in self._members if each["user_id"] in ids)
             facts["Members"] = ", ".join(f"{each['username']} ({each['role']})" for each in people)
@@ -137,6 +141,12 @@ def _standing(realm: Realm) -> str:
     closure = "private" if realm.get("is_private") else "restricted"
     access = closure if realm["is_restricted"] else "open"
     return f"{access}, default" if realm["is_default"] else access
+
+
+def _spending(realm: Realm) -> str:
+    spent = "at least " * realm["has_unpriced_usage"] + dollars(realm["spent_this_month_usd"])
+    budget = realm["monthly_budget_usd"]
+    return f"{spent}, with no budget" if budget is None else f"{spent} of {dollars(budget)}"
 
 
 def _warn_if_open(realm: Realm) -> None:

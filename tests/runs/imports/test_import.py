@@ -55,6 +55,8 @@ def test_a_file_of_events_becomes_runs_with_their_steps_and_usage(cast):
         ("second", 2, "done"),
     ]
     assert usage(cast.member, runs["run_tour"]) == (4, None, None)
+    tour = cast.member.api.data("runs/get_usage", run_id=runs["run_tour"]["run_id"])
+    assert tour["cost_usd"] == 0.0008
     assert runs_of(cast.outsider) == {}
 
 
