@@ -18,12 +18,14 @@ from typing import IO, Any
 from cliq.core.spec import CREDENTIALS_REFUSED
 from cliq.core.wording import listing, one_line, quote
 from cliq.sdk import AgentError, CliAgent, CliContext
+from cliq.sdk.contexts import BudgetLeft
 
 Json = dict[str, Any]
 
 MCP_START_SECONDS = 60  # `npx` may have to download the server first
 
 _LAST_COMPLAINTS = 5
+_GO_ON = "You were paused. Go on with the task from where you were."
 _TEST_PROMPT = "This is a connection test. Use no tool, and answer with the one word OK."
 
 
@@ -47,6 +49,8 @@ class CodingAgent(CliAgent):
         self.complaints: list[str] = []  # the lines of its standard error
         self.answer = self.problem = ""
         self.is_finished = self.has_used_tools = False
+        self.has_budget = False
+        self.is_at_budget = False  # `on_event` sets it to have the CLI interrupted, and resumed
         self._denied: set[str] = set()
 
     def options(self, ctx: CliContext) -> list[str]:
@@ -62,6 +66,18 @@ class CodingAgent(CliAgent):
 
     def on_exit(self, ctx: CliContext) -> None:
         """Note what the CLI told in other ways than its events."""
+
+    def capping(self, left: BudgetLeft) -> list[str]:
+        """The options that hold the CLI to what is left of the run's budget."""
+        return []
+
+    def resuming(self, command: list[str]) -> list[str]:
+        """The command that goes on with its session. Needed if it sets `is_at_budget`."""
+        raise NotImplementedError
+
+    def report(self, ctx: CliContext, usage: Json) -> None:
+        """Never held at the budget, which would not keep the CLI from calling its model."""
+        ctx.report_usage({**usage, "wait": False})
 
     def on_invoke(self, ctx: CliContext) -> str:
         for name in ("temperature", "max_turns"):
@@ -152,8 +168,20 @@ class CodingAgent(CliAgent):
             self.folder = Path(folder)
             command = [ctx.binary, *ctx.args, *model, *self.options(ctx)]
             with self.configured(ctx):
-                code = self._run(ctx, command)
+                code = self._run_within_budget(ctx, command)
         self._require_success(ctx, code)
+
+    def _run_within_budget(self, ctx: CliContext, command: list[str]) -> int:
+        session = command
+        while True:
+            left = ctx.wait_for_budget()
+            self.has_budget = any(limit is not None for limit in left.values())
+            code = self._run(ctx, [*session, *self.capping(left)])
+            if not self.is_at_budget:
+                return code
+            ctx.log.info(f"`{ctx.binary}` is paused at the run's budget.")
+            self.is_at_budget, self.is_finished, self.problem = False, False, ""
+            session, ctx.prompt = self.resuming(command), _GO_ON
 
     def _run(self, ctx: CliContext, command: list[str]) -> int:
         pipe = subprocess.PIPE
@@ -165,7 +193,10 @@ class CodingAgent(CliAgent):
         threading.Thread(target=_feed, args=(process.stdin, ctx.prompt), daemon=True).start()
         try:
             for event in _events(process.stdout or ()):
+                was_going = not self.is_at_budget
                 self.on_event(ctx, event)
+                if was_going and self.is_at_budget and not self.is_finished:
+                    process.send_signal(signal.SIGINT)  # at which it saves its session
             code = process.wait()
             listener.join(1)  # a server that outlives the CLI may hold the pipe open
             return code

@@ -5,7 +5,7 @@ import textwrap
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from cliq.core.budgets import Budget
+from cliq.core.budgets import Budget, Spend
 from cliq.core.errors import CliqError
 from cliq.engine.invocation import Invocation, invoke
 from tests.support.manifests import manifest_text
@@ -26,6 +26,8 @@ class Bench:
     questions: list = field(default_factory=list)
     remembered: dict = field(default_factory=dict)
     budget: Budget = field(default_factory=Budget)
+    spent: Spend = field(default_factory=Spend)
+    held_at: Spend | None = None
 
     @property
     def workspace(self):
@@ -73,13 +75,16 @@ class Bench:
         self.remembered[key] = value
 
     def budget_left(self):
-        return self.budget
+        return self.budget.less(self.spent)
 
     async def wait_for_budget(self):
-        pass
+        """A person takes the limits away at once."""
+        if self.budget.why_reached(self.spent):
+            self.held_at, self.budget = self.spent, Budget()
 
     def add_usage(self, used):
         self.used = used
+        self.spent += Spend(used.tokens_in + used.tokens_out, used.known_cost_usd)
 
     async def submit_artifact(self, artifact):
         self.artifacts[artifact.name] = artifact.path.read_bytes()

@@ -8,11 +8,20 @@ from cliq.builtins import reach
 from cliq.builtins.coding import MCP_START_SECONDS, CodingAgent, Json
 from cliq.core.settings.servers import transport_of
 from cliq.sdk import CliContext
+from cliq.sdk.contexts import BudgetLeft
 
 # Those that would ask first. Not `bypassPermissions`, which refuses to run as root.
 _WORKERS_TOOLS = (
     *("Bash", "Read", "Edit", "Write", "NotebookEdit", "Monitor"),
     *("WebFetch", "WebSearch", "Skill", "Workflow"),
+)
+_TOKENS = (
+    *("input_tokens", "output_tokens"),
+    *("cache_read_input_tokens", "cache_creation_input_tokens"),
+)
+_TOTALS = (
+    *("inputTokens", "outputTokens", "costUSD"),
+    *("cacheReadInputTokens", "cacheCreationInputTokens"),
 )
 _OTHER_SIGN_INS = ("ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN")
 
@@ -29,6 +38,9 @@ class ClaudeCode(CodingAgent):
         self._replies: dict[str, set[str]] = defaultdict(set)  # their ids, by model
         self._withheld: set[str] = set()
         self._usage: Json = {}  # so far: a background task leads to a further result
+        self._session = ""
+        self._reported: Json = {}
+        self._streamed: dict[str, int] = {}  # the tokens of each reply that is not reported yet
 
     def options(self, ctx: CliContext) -> list[str]:
         self._sign_in(ctx)
@@ -51,7 +63,14 @@ class ClaudeCode(CodingAgent):
         self.unset_secrets_in("CLAUDE_ENV_FILE")
         return options
 
+    def capping(self, left: BudgetLeft) -> list[str]:
+        return [f"--max-budget-usd={left['cost_usd']:.10f}"] if left["cost_usd"] else []
+
+    def resuming(self, command: list[str]) -> list[str]:
+        return [*command, f"--resume={self._session}"]
+
     def on_event(self, ctx: CliContext, event: Json) -> None:
+        self._session = event.get("session_id") or self._session
         match event:
             case {"subtype": "init", "mcp_servers": list(servers)}:
                 self._withheld = set(_WORKERS_TOOLS) - set(event.get("tools", ()))
@@ -64,30 +83,52 @@ class ClaudeCode(CodingAgent):
             case {"subtype": "permission_denied", "tool_name": tool}:
                 self.denied(ctx, tool, event.get("message", ""))
             case {"type": "assistant", "message": {"content": list(blocks)} as message}:
-                self._replies[message.get("model", "")].add(message.get("id", ""))
-                for block in blocks:
-                    if block.get("type") == "tool_use":
-                        self._use(ctx, block["name"])
-                    elif block.get("type") == "text" and not event.get("parent_tool_use_id"):
-                        self.said(ctx, block["text"])
+                self._take_reply(ctx, message, blocks, is_own=not event.get("parent_tool_use_id"))
+            case {"type": "user"} if self.has_budget:  # a tool has ended
+                self._note_budget(ctx.budget_left())
             case {"type": "result"}:
                 self._finish(ctx, event)
 
     def on_exit(self, ctx: CliContext) -> None:
+        """A resumed session's totals include what it had used before."""
         for model, usage in self._usage.items():
-            read, written = usage["cacheReadInputTokens"], usage["cacheCreationInputTokens"]
+            before = self._reported.get(model, {})
+            new = {name: max(usage.get(name, 0) - before.get(name, 0), 0) for name in _TOTALS}
+            read, written = new["cacheReadInputTokens"], new["cacheCreationInputTokens"]
             is_guess = usage.get("costBasis") == "unknown"  # at another model's price
-            ctx.report_usage(
+            calls = len(self._replies.pop(model.partition("[")[0], ()))
+            self.report(
+                ctx,
                 {
                     "model": model,
-                    "tokens_in": usage["inputTokens"] + read + written,
-                    "tokens_out": usage["outputTokens"],
+                    "tokens_in": new["inputTokens"] + read + written,
+                    "tokens_out": new["outputTokens"],
                     "tokens_cache_read": read,
                     "tokens_cache_write": written,
-                    "llm_calls": len(self._replies[model.partition("[")[0]]) or 1,
-                    "cost_usd": None if is_guess else usage.get("costUSD"),
-                }
+                    "llm_calls": calls or int(usage != before),
+                    "cost_usd": None if is_guess or "costUSD" not in usage else new["costUSD"],
+                },
             )
+        self._reported |= self._usage
+        self._usage, self._streamed = {}, {}
+
+    def _take_reply(
+        self, ctx: CliContext, message: Json, blocks: list[Json], *, is_own: bool
+    ) -> None:
+        """A subagent's words are not the answer."""
+        reply, usage = message.get("id", ""), message.get("usage") or {}
+        self._replies[message.get("model", "")].add(reply)
+        self._streamed[reply] = sum(usage.get(name) or 0 for name in _TOKENS)
+        for block in blocks:
+            if block.get("type") == "tool_use":
+                self._use(ctx, block["name"])
+            elif block.get("type") == "text" and is_own:
+                self.said(ctx, block["text"])
+
+    def _note_budget(self, left: BudgetLeft) -> None:
+        unreported = sum(self._streamed.values())
+        is_used_up = left["tokens"] is not None and left["tokens"] <= unreported
+        self.is_at_budget |= is_used_up or left["cost_usd"] == 0
 
     def _require_servers(self, ctx: CliContext, servers: list[Json]) -> None:
         states = {server["name"]: server["status"] for server in servers}
@@ -140,6 +181,9 @@ class ClaudeCode(CodingAgent):
     def _finish(self, ctx: CliContext, result: Json) -> None:
         self.is_finished, self.answer = True, result.get("result") or self.answer
         self._usage = result.get("modelUsage") or {}
+        # An interruption can come too late, after its last word.
+        self.is_at_budget &= result.get("subtype") != "success"
+        self.is_at_budget |= result.get("subtype") == "error_max_budget_usd"
         for denial in result.get("permission_denials") or ():
             self.denied(ctx, denial["tool_name"])
         if result.get("is_error") or result.get("subtype") != "success":

@@ -20,6 +20,7 @@ from cliq.sdk import AgentError, CliContext
 _DENIAL = re.compile(r"tools::router: error=(?:(\w+) failed: .*?Rejected|(patch) rejected)")
 _DEAD_SERVER = re.compile(r"required MCP servers failed to initialize: (.*)")
 _NETWORK = re.compile(r"(?i:(https?|all|no)_proxy)|SSL_CERT_(FILE|DIR)")
+_TOOLS = ("command_execution", "file_change", "mcp_tool_call")
 _OWN_GUARD = "Use a safer approach"  # to every `rm -f`; the model then finds another way
 
 
@@ -34,6 +35,7 @@ class Codex(CodingAgent):
         self._home = Path(self.env.get("CODEX_HOME") or Path.home() / ".codex").absolute()
         self._session, self._began = "", time.time() - 2  # a file's clock may be coarse
         self._last_turn = Counter[str]()
+        self._reported: dict[str, Counter[str]] = {}  # by model
 
     def options(self, ctx: CliContext) -> list[str]:
         options, config = self._only_reading(ctx) if self.read_only else self._working(ctx)
@@ -44,6 +46,9 @@ class Codex(CodingAgent):
         config["shell_environment_policy.set"] = dict.fromkeys(self.secret_variables, "")
         return [*options, *_overrides(config), "-"]
 
+    def resuming(self, command: list[str]) -> list[str]:
+        return [*command[:-1], "resume", self._session, "-"]
+
     def on_event(self, ctx: CliContext, event: Json) -> None:
         match event:
             case {"type": "thread.started", "thread_id": session}:
@@ -52,10 +57,11 @@ class Codex(CodingAgent):
                 self.said(ctx, text)
             case {"type": "item.started", "item": {"type": kind}}:
                 self.using(ctx, kind)
-            case {"type": "item.completed", "item": {"type": "file_change"}}:
-                self.has_used_tools = True
+            case {"type": "item.completed", "item": {"type": kind}} if kind in _TOOLS:
+                self._after_tool(ctx)
             case {"type": "turn.completed", "usage": dict(usage)}:
                 self.is_finished, self._last_turn = True, Counter(counts_of(usage))
+                self.is_at_budget = False  # the interruption came too late
             case {"type": "turn.failed", "error": {"message": message}}:
                 self.problem = message
             case {"type": "error", "message": message}:  # it may yet reconnect
@@ -67,15 +73,25 @@ class Codex(CodingAgent):
                 ctx.log.warn(message)
 
     def on_exit(self, ctx: CliContext) -> None:
-        recorded = usage_by_model(self._home, self._session, self._began)
-        for model, counts in (recorded or {ctx.model or "": self._last_turn}).items():
-            if counts:
-                ctx.report_usage({"model": model, **counts})
+        self._report_new(ctx)
         for line in self.complaints:
             if dead := _DEAD_SERVER.search(line):
                 raise self.server_failed(ctx, dead[1])
             if (denial := _DENIAL.search(line)) and _OWN_GUARD not in line:
                 self.denied(ctx, denial[1] or denial[2])
+
+    def _after_tool(self, ctx: CliContext) -> None:
+        self.has_used_tools = True
+        if self.has_budget:
+            self._report_new(ctx)
+            self.is_at_budget |= 0 in ctx.budget_left().values()
+
+    def _report_new(self, ctx: CliContext) -> None:
+        recorded = usage_by_model(self._home, self._session, self._began)
+        for model, counts in (recorded or {ctx.model or "": self._last_turn}).items():
+            if new := counts - self._reported.get(model, Counter()):
+                self.report(ctx, {"model": model, **new})
+                self._reported[model] = counts
 
     def _working(self, ctx: CliContext) -> tuple[list[str], Json]:
         folders = (*reach.git_folders(ctx), *reach.run_folders(ctx))

@@ -50,7 +50,8 @@ class Cursor(CodingAgent):
 
     def _report(self, ctx: CliContext, usage: Json) -> None:
         read, written = usage.get("cacheReadTokens", 0), usage.get("cacheWriteTokens", 0)
-        ctx.report_usage(
+        self.report(
+            ctx,
             {
                 "model": ctx.model,
                 "tokens_in": usage.get("inputTokens", 0) + read + written,
@@ -58,7 +59,7 @@ class Cursor(CodingAgent):
                 "tokens_cache_read": read,
                 "tokens_cache_write": written,
                 "llm_calls": 1,
-            }
+            },
         )
 
 

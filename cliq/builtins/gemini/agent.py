@@ -144,7 +144,8 @@ class Gemini(CodingAgent):
         for model in used:
             usage = models[model]
             is_busiest = model == max(used, key=lambda name: models[name]["total_tokens"])
-            ctx.report_usage(
+            self.report(
+                ctx,
                 {
                     "model": model,
                     "tokens_in": usage["input_tokens"],
@@ -152,7 +153,7 @@ class Gemini(CodingAgent):
                     "tokens_out": max(usage["total_tokens"] - usage["input_tokens"], 0),
                     "tokens_cache_read": usage["cached"],
                     "llm_calls": self._calls if is_busiest else 1,
-                }
+                },
             )
 
 

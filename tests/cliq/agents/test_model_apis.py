@@ -36,7 +36,7 @@ def model():
 @pytest.fixture
 def agent(model, tmp_path, monkeypatch):
     """Calls an agent in this process, which is quicker and shows how long it would wait."""
-    seen = SimpleNamespace(waits=[], usage=[], logged=[])
+    seen = SimpleNamespace(waits=[], usage=[], logged=[], asked_after=[])
     monkeypatch.setattr(endpoint, "sleep", seen.waits.append)
 
     def log(message, data=None):
@@ -58,6 +58,7 @@ def agent(model, tmp_path, monkeypatch):
             "cliq_home": str(tmp_path / "home"),
             "log": SimpleNamespace(info=log, warn=log),
             "report_usage": seen.usage.append,
+            "wait_for_budget": lambda: seen.asked_after.append(len(seen.usage)),
             **dict.fromkeys(["is_test", "mcp_servers", "output_schema"]),
         }
         ctx = SimpleNamespace(**usual | given)
@@ -344,3 +345,8 @@ def test_a_released_pin_reaches_a_model_behind_a_private_authority(bench, tmp_pa
         assert bench.run("claude-api", **given).text == "One."
     today = {each.key: each.default for each in builtin_manifests()["claude-api"].spec.settings}
     assert model.requests[-1].json["model"] == today["model"]
+
+
+def test_it_asks_for_budget_before_each_call(agent):
+    agent.call("messages", Say(calls=[WRITE]), Say("Done."), inputs={"needs_filesystem": True})
+    assert agent.asked_after == [0, 1]

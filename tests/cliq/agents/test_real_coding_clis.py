@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from cliq.core.budgets import Budget
 from cliq.engine.invocation import Output, Verdict
 from tests.support import mcp_wiki, stand_in_models
 from tests.support.stand_in import Reply, StandIn
@@ -306,3 +307,24 @@ def test_a_sandbox_that_cannot_start_fails_the_phase_before_the_model_is_asked(c
         result = cli.run(model, is_gate=True).result
     assert (result.code, "No permissions" in result.message) == ("sandbox_failed", True)
     assert not model.requests
+
+
+@pytest.mark.parametrize(
+    ("cli", "limits"),
+    [("claude-code", (None, 1e-6)), ("claude-code", (50, None)), ("codex", (50, None))],
+    indirect=["cli"],
+)
+def test_a_worker_is_paused_at_the_budget_and_goes_on_with_its_session(cli, limits):
+    cli.bench.budget = Budget(*limits)
+    # The second keeps it at work if the interruption comes after its next call.
+    last = cli.shell(f"touch made {cli.scratch}/made")
+    with StandInModel(cli.shell("true"), cli.shell("sleep 2"), last, "Finished.") as model:
+        outcome = cli.run(model, requirement="Count to one")
+    assert outcome.result == Output("Finished.")
+    assert IN + OUT <= cli.bench.held_at.tokens <= 2 * (IN + OUT)
+    assert 3 * IN <= outcome.usage.tokens_in <= 4 * IN  # a call that is cut short goes uncounted
+    conversation = json.dumps(model.requests[-1].json)
+    assert "Count to one" in conversation
+    assert "You were paused" in conversation
+    assert (cli.worktree / "made").exists()
+    assert (cli.scratch / "made").exists()

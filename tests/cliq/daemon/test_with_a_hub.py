@@ -307,3 +307,31 @@ def test_a_daemon_lists_a_servers_tools_without_the_agents_key(site):
     assert found["tools"] == [
         {"name": name, "description": f"<b>{name}</b> as ••••"} for name in mcp_wiki.TOOLS
     ]
+
+
+def test_a_run_that_loops_stops_at_its_budget_is_raised_and_finishes(site):
+    body = """
+    open("calls", "a").write("x")
+    ctx.report_usage({"model": "small", "tokens_in": 100, "cost_usd": 0.25})
+    return "tried"
+    """
+    site.add_agent("trier", body)
+    refresh_inventory(site, "trier")
+    name = site.publish(
+        sh("prepare", "printf x >> prepared"),
+        "name: try, agent: trier, depends_on: prepare",
+        sh("check", "grep -q xxxx calls", "try", ", type: gate, max_iterations: 9"),
+        head="budget: {max_total_tokens: 1000}\n",
+    )
+    cliq = Machine(site.folder, site.daemon.env | {"CLIQ_API_URL": site.hub.url})
+    queued = cliq.run("run", name, "--workspace=repo", "--max-cost-usd=0.5", "--json")
+    run_id = json.loads(queued.stdout)["run_id"]
+    site.until(run_id, "awaiting_input")
+    assert "has cost $0.50, and its budget is $0.50" in cliq.run("status", run_id).stdout
+    assert site.read("calls") == "xx"
+
+    assert "$0.50 already" in cliq.run("resume", run_id, "--max-cost-usd=0.5", exits=1).stderr
+    followed = cliq.run("resume", run_id, "--max-cost-usd=2", "--follow")
+    assert "ada set its budget to $2.00" in followed.stdout
+    assert (site.read("prepared"), site.read("calls")) == ("x", "xxxx")
+    assert site.owner.data("runs/get_usage", run_id=run_id)["run"]["cost_usd"] == 1
