@@ -8,6 +8,7 @@ import sys
 
 import pytest
 
+from tests.support.agents import Bench
 from tests.support.engine import REVIEW, SLEEPER, assert_gone, sh, team
 from tests.support.repositories import repository
 from tests.support.servers import eventually
@@ -121,3 +122,17 @@ def test_what_one_person_cannot_do_in_this_folder_is_refused(cliq):
     problems = cliq.json("run", "outer", exits=1)["problems"]
     assert [each["code"] for each in problems] == ["workspace_not_repository", "no_other_reviewer"]
     assert "not a git repository" in cliq.run("run", "one", "--worktree", exits=1).stderr
+
+
+def test_it_asks_for_a_higher_budget_at_the_terminal_or_takes_one_from_a_resume(cliq, run):
+    body = 'ctx.report_usage({"tokens_in": 100})\nreturn "ok"'
+    Bench(cliq.folder).add_python(body)
+    cliq.env["CLIQ_AGENTS_PATH"] = str(cliq.folder / "agents")
+    later = (f"name: {name}, agent: tally, depends_on: {need}" for need, name in ("ab", "bc"))
+    cliq.write("team.yml", team("name: a, agent: tally", *later))
+
+    out, err = run("run . --max-total-tokens 100", "100\n\n200\n\n", exits=1)
+    assert "used 100 tokens already" in err
+    assert "used 200 tokens, and its budget is 200. Go on with `cliq resume`" in out
+    out, _ = run("resume --max-total-tokens 300")
+    assert ("b: started" in out, "c: done" in out) == (False, True)
