@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from cliq.core.budgets import Budget
 from cliq.engine.invocation import Command, Failure, InputRequest, Output, ReviewRequest, Verdict
 
 FIELDS = "requirement role settings inputs config upstream upstream_text messages checkpoint"
@@ -73,6 +74,21 @@ def test_logs_events_and_usage_arrive_in_order_before_the_first_terminator(bench
         ("agent.progress", {"message": "Half", "percent": 50}),
         ("agent.phase.waiting", [1]),
     ]
+
+
+def test_it_reads_what_is_left_of_the_budget_and_waits_for_more(bench, write):
+    write(
+        """
+        ctx.report_usage({"tokens_in": 9})
+        return {"data": [ctx.budget_left(), ctx.wait_for_budget()]}
+        """,
+        """
+        ctx.report_usage({ tokens_in: 9 });
+        return { data: [await ctx.budget_left(), await ctx.wait_for_budget()] };
+        """,
+    )
+    bench.budget = Budget(5, 1.5)
+    assert bench.run().data == [{"tokens": 0, "cost_usd": 1.5}, {"tokens": None, "cost_usd": None}]
 
 
 def test_artifacts_go_and_come_back_and_a_person_answers(bench, write):

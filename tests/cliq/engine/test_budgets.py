@@ -96,3 +96,23 @@ def test_a_nested_teams_budget_caps_each_item_and_a_model_without_a_price_is_not
 
     assert asyncio.run(whole()).state == "completed"
     assert rig.output("last")["text"] == str({"tokens": 800, "cost_usd": None})
+
+
+def test_parallel_agents_share_it_and_one_that_was_paused_starts_again_after_a_restart(rig):
+    thinker(
+        rig, f"for _ in range(2):\n    ctx.wait_for_budget()\n    {NOTE}\n    {SPEND}\nreturn 'ok'"
+    )
+
+    async def whole():
+        await rig.until_parked(
+            rig.start(team(think("a"), think("b")), budget={"max_total_tokens": 1})
+        )
+        assert waits(rig) == [("a", "budget"), ("b", "budget")]
+        before = len(rig.read("calls").split())
+        assert before <= 2
+        run = rig.reload()
+        run.raise_budget(Budget(1000))
+        assert (await run.drive()).state == "completed"
+        assert run.ledger.spent.tokens == 100 * (before + 4)
+
+    asyncio.run(whole())
