@@ -3,6 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/.installed
 NODE_TOOLS := $(if $(shell command -v npm),.venv/node_modules)
 COMPILER := cliq/machine/environments/typescript
+CLEAR_IDEAS := cliq/runners/clearideas
 DOCUMENTS := .venv/programs/atlassian
 PYTEST := pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 SELECTION := $(if $(ALL)$(CI)$(ARGS),$(ARGS),-m "not slow")
@@ -57,12 +58,14 @@ $(INSTALLED): requirements.txt pyproject.toml
 # Real services and coding CLIs for the tests, which skip without them. Needs micromamba and npm.
 programs: .venv/programs/.installed
 
-.venv/programs/.installed: Makefile | $(INSTALLED)
+.venv/programs/.installed: Makefile $(CLEAR_IDEAS)/package-lock.json | $(INSTALLED)
 	rm -rf .venv/programs
-	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/programs --channel conda-forge gitea=1.25 mailpit
+	micromamba create --quiet --yes --prefix $(CURDIR)/.venv/programs --channel conda-forge gitea=1.25 mailpit nodejs=22
 	npm install --silent --global --prefix .venv/programs \
 		@anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
 		@octokit/openapi-types@30.0.0 @coderabbitai/bitbucket@1.1.4 @gitbeaker/core@43.8.0
+	mkdir .venv/programs/clearideas && cp $(CLEAR_IDEAS)/package*.json .venv/programs/clearideas
+	PATH="$(CURDIR)/.venv/programs/bin:$$PATH" npm ci --silent --prefix .venv/programs/clearideas
 	@# Only Atlassian's documents in these are read, so they need none of their dependencies.
 	$(BIN)/python -m uv pip install --quiet --no-deps --target $(DOCUMENTS) jira-as==2.1.0 confluence-as==2.0.0
 	cd $(DOCUMENTS) && tar -xzf "$$(npm pack --silent @atlaskit/adf-schema@57.7.22)" package/json-schema

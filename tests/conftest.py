@@ -67,6 +67,14 @@ def add_cast(django_db_setup, django_db_blocker):
     return add_cast
 
 
+@pytest.fixture(scope="session")
+def clear_ideas_runtime():
+    """Node 22, and a folder in which the pinned `@clearideas/agent-runtime` is installed."""
+    from tests.support.clearideas import Runtime
+
+    return Runtime.installed()
+
+
 @pytest.fixture
 def cast(db, add_cast):
     """The org acme with a person in each role, and an outsider who owns globex."""
