@@ -20,6 +20,7 @@ from hub.orgs.models import Realm
 from hub.spending.queries import why_exhausted
 from runs.connections.outcomes import failing
 from runs.connections.servers import failing_servers
+from runs.costs.unpriced import unpriced_models
 from runs.daemons.models import Daemon
 from runs.daemons.queries import paired_in
 from runs.dispatch.approval import standings_for, swapped, unapproved
@@ -106,10 +107,12 @@ def check_dispatch(order: Order) -> Verdict:
     capable = [each.daemon for each in candidates if each.is_capable]
     standings = standings_for(order.realm, checked.sources, needs)
     limits = limits_of(checked.plan) if checked.plan else {}
+    budget = order.budget.lower(checked.team.budget)
     problems = [
         *checked.problems,
         *(unapproved(order.realm, standings) or swapped(order.realm, checked, standings)),
         *why_exhausted(order.realm),
+        *unpriced_models(checked, budget, order.realm, fitness, capable),
         *of_order,
         *unpassable,
         *settings,
@@ -126,7 +129,7 @@ def check_dispatch(order: Order) -> Verdict:
         needs,
         order.worktree,
         standings,
-        order.budget.lower(checked.team.budget),
+        budget,
     )
 
 

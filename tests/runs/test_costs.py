@@ -7,12 +7,14 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from cliq.protocol.features import Feature
 from hub.notices.tasks import send_due
 from hub.webhooks.models import Delivery
 from hub.webhooks.slack import message_of
 from runs.history.models import Run
-from tests.support.dispatch import HeldRun, enqueue, state_of
+from tests.support.dispatch import HeldRun, enqueue, publish, state_of
 from tests.support.forms import form_with
+from tests.support.teams import team_text
 
 HOUSE = {"model": "House", "input_per_mtok": 2, "output_per_mtok": "0.5"}
 
@@ -178,3 +180,38 @@ def test_a_budget_is_set_with_a_realm_and_stays_until_it_is_removed(cast):
     changes = ({"name": "B"}, {"monthly_budget_usd": 0}, {"remove_monthly_budget": True})
     replies = [api.data("realms/update", realm_id=made["id"], **each) for each in changes]
     assert [each["monthly_budget_usd"] for each in replies] == [5, 0, None]
+
+
+def unpriced(cast, team="ask", **order):
+    problems = cast.operator.api.data("runs/check", team=team, **order)["problems"]
+    found = (each for each in problems if each["code"] == "price_unknown")
+    return [(each["severity"], each["phase"]) for each in found]
+
+
+def test_a_cost_limit_needs_a_price_for_each_model_that_is_known_by_then(cast, pair):
+    pair(features=list(Feature))
+    head = "inputs: [{name: model, default: ''}]\n"
+    phases = (
+        "name: a, agent: openai-api, role: Go, model: '{{inputs.model}}'",
+        "name: b, agent: claude-code, role: Go, model: sonnet",
+        "name: c, agent: claude-api, role: Go, depends_on: a, model: '{{phases.a.text}}'",
+    )
+    publish(cast.operator, team_text("ask", "1.0.0", *phases, head=head))
+    nest = "name: in, type: team, team: '@acme/ask', args: {model: house}"
+    publish(cast.operator, team_text("outer", "1.0.0", nest, head="budget: {max_cost_usd: 1}\n"))
+    limit, house = {"budget": {"max_cost_usd": 1}}, {"inputs": {"model": "house"}}
+
+    assert unpriced(cast, **limit) == []  # the default of its setting has a list price
+    assert unpriced(cast, **house) == unpriced(cast, **house, budget={"max_total_tokens": 9}) == []
+    assert unpriced(cast, **house, **limit) == [("error", "a")]
+    assert unpriced(cast, "outer") == [("error", "in")]
+    refusal = cast.operator.api.error("runs/enqueue", 422, team="outer")
+    assert "no price for the model `house`" in json.dumps(refusal)
+    set_budget(cast, 100)
+    assert unpriced(cast, **house) == [("warning", "a")]
+
+    values = {"values": {"model": "house"}}
+    cast.admin.api.data("agents/update_settings", name="openai-api", settings=values)
+    assert unpriced(cast, **limit) == [("error", "a")]
+    cast.admin.api.data("prices/set", **HOUSE)
+    assert unpriced(cast, **limit) == unpriced(cast, "outer") == []
