@@ -1,0 +1,118 @@
+"""Finding the agents and teams below a folder, by their own files. No code is read out."""
+
+import os
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from cliq.core import documents
+from cliq.core.errors import CliqError
+from cliq.core.formats import FORMATS
+from cliq.core.formats.base import FolderError
+from cliq.core.formats.clio.folders import IGNORED, ROOT_FILE, folders_at
+from cliq.core.limits import TooLargeError
+from cliq.core.org_file import ORG_FILE
+from cliq.core.paths import inside
+from cliq.core.problems import Problem
+from cliq.core.teams import TEAM_FILE, Bundle, BundleError
+from cliq.machine import files
+
+_SKIPPED = {*IGNORED, ".hg", ".svn", ".tox", ".nox", ".terraform", "site-packages"}
+_OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
+_MANIFESTS = [pattern for each in FORMATS.values() for pattern in each.file_names]
+# Browser extensions, web apps and much else have a manifest.json too.
+_OF_AN_AGENT = {"agent_type", "entry", "runtime", "schemaVersion", "steps"}
+
+
+@dataclass
+class Gathered:
+    root: Path
+    agents: list[dict[str, Any]] = field(default_factory=list)
+    teams: list[dict[str, Any]] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    def add(self, path: Path) -> None:
+        name = path.relative_to(self.root).as_posix()
+        try:
+            inside(self.root, name)  # a link in a pull request may point at anything
+            if path.name == TEAM_FILE:
+                self._add_team(path.parent)
+            elif path.name == ROOT_FILE:
+                for blueprint in folders_at(path.parent):
+                    place = self._name(path.parent)
+                    self.agents.append({"path": place, "manifest": blueprint.as_manifest()})
+            elif path.name == "team.yaml":
+                self._skip(name, f"Only {TEAM_FILE} is read as a team.")
+            elif _is_agent(text := files.read_text(path)):
+                self.agents.append({"path": name, "manifest": text})
+            else:
+                self._skip(name, "This is no agent's manifest, so it is left out.")
+        except BundleError as error:
+            self._refuse(name, str(error), error.problem.hint)
+        except (CliqError, FolderError) as error:
+            self._refuse(name, str(error), error.hint)
+        except (TooLargeError, OSError) as error:
+            self._refuse(name, str(error), None)
+
+    def _add_team(self, folder: Path) -> None:
+        bundle = Bundle.from_path(folder)
+        for file in bundle.files:
+            inside(self.root, self._name(folder / file))
+        self.teams.append({"path": self._name(folder), "files": dict(bundle.files)})
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
+    def _skip(self, name: str, message: str) -> None:
+        hint = f"If it is something else, name it under `ignore` in {ORG_FILE}."
+        self.problems.append(Problem("warning", "ignored_file", message, file=name, hint=hint))
+
+    def _refuse(self, name: str, message: str, hint: str | None) -> None:
+        self.problems.append(Problem("error", "unreadable_file", message, file=name, hint=hint))
+
+
+def gather(root: Path, ignore: Collection[str]) -> Gathered:
+    found = Gathered(root)
+    for path in own_files(root, ignore):
+        found.add(path)
+    return found
+
+
+def own_files(root: Path, ignore: Collection[str] = ()) -> Iterator[Path]:
+    """The file by which each agent and team is known, in the order of their paths."""
+    patterns = [each.removeprefix("./").strip("/") for each in ignore]
+
+    def is_wanted(path: Path) -> bool:
+        name = path.relative_to(root).as_posix()
+        return not any(fnmatchcase(name, pattern) for pattern in patterns)
+
+    for top, folders, names in os.walk(root, onerror=_refuse_unreadable):
+        here = Path(top)
+        if any(mark in (*folders, *names) for mark in _OF_AN_ENVIRONMENT):
+            folders.clear()
+            continue
+        folders[:] = sorted(n for n in folders if n not in _SKIPPED and is_wanted(here / n))
+        for path in filter(is_wanted, (here / name for name in sorted(names))):
+            patterns_of_files = (TEAM_FILE, "team.yaml", *_MANIFESTS)
+            if any(fnmatchcase(path.name, pattern) for pattern in patterns_of_files) or (
+                path.name == ROOT_FILE and _has_frontmatter(path)
+            ):
+                yield path
+
+
+def _refuse_unreadable(error: OSError) -> None:
+    """To pass over a folder would be to prune what is in it."""
+    raise CliqError(f"Cannot read {error.filename}: {error.strerror}.")
+
+
+def _has_frontmatter(path: Path) -> bool:
+    """Without any, an AGENT.md holds a repository's notes for coding agents."""
+    return path.is_file() and documents.normalise(files.read_text(path)).lstrip().startswith("---")
+
+
+def _is_agent(text: str) -> bool:
+    """One that cannot be parsed counts, so that its fault is reported."""
+    value = documents.read(text).value
+    return value is None or (isinstance(value, dict) and not _OF_AN_AGENT.isdisjoint(value))

@@ -1,0 +1,148 @@
+"""The `settings` and `servers` of cliq.yml, at the org's level and at each realm's."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from catalog.agents.queries import agents_of, find_version
+from catalog.mcp.queries import saved_servers
+from catalog.settings.actions import Level, delete_secret, edit_settings
+from catalog.settings.models import SHARED
+from catalog.settings.queries import linkable_names
+from cliq.core.documents import Node
+from cliq.core.org_file import SECRET_IN_FILE
+from cliq.core.secrecy import MCP_SECRET_PREFIX
+from cliq.core.settings.changes import Changes
+from cliq.core.settings.resolution import Value
+from cliq.core.settings.servers import SERVERS_KEY, required_secrets
+from cliq.core.wording import quote, suggest
+from hub.orgs.models import Org, Realm
+from runs.repository import servers
+from runs.repository.plan import Plan
+
+
+def apply(plan: Plan, root: Node) -> None:
+    """Every level's servers come first, since they say which secrets there are."""
+    with_servers = list(_levels(plan, root, "servers"))
+    for level, node in with_servers:
+        with plan.step(node):
+            servers.apply(plan, level, node, _label(level))
+    for level, node in _levels(plan, root, "settings"):
+        with plan.step(node):
+            plan.report(node, edit_settings(level, partial(_change, plan, level, node)))
+    for level, _ in with_servers:
+        now = level.changes().now
+        for name, connection in now.servers.items():
+            for key in (MCP_SECRET_PREFIX + each for each in required_secrets(connection)):
+                if not (key in now.entries and now.entries[key].is_stored):
+                    plan.lack("value", f"{_label(level)}: {key}", f"the server {name}")
+
+
+def prune(plan: Plan, root: Node) -> None:
+    """A secret's value is never removed, since the folder could not bring it back."""
+    access, given = plan.access, links_of_library(plan.access.org)
+    rows = access.org.setting_values.exclude(agent=SHARED).select_related("realm")
+    for row in rows.order_by("agent", "key", "realm__slug"):
+        place = root["realms"][row.realm.slug] if row.realm else root
+        section = place["servers" if row.key == SERVERS_KEY else "settings"]
+        listed = next((n for n in section.members() if str(n.key).lower() == row.agent), None)
+        is_listed = listed and (row.key == SERVERS_KEY or listed[row.key].present)
+        if is_listed or (row.link and given.get((row.agent, row.key)) == row.link):
+            continue
+        name = f"{label_of(row.agent, row.realm)}: {row.key}"
+        if row.is_secret and not row.link:
+            message = f"The secret {quote(name)} is not in the folder, but stays."
+            plan.warn(None, "secret_kept", message, "Delete it on the Hub, or write `on_hub`.")
+            continue
+        with plan.step(None):
+            if version := find_version(access.org, row.agent):
+                edit_settings(Level(access, version, row.realm), partial(_clear, row.key))
+            else:
+                delete_secret(access, row)
+            plan.note("remove", "setting", name)
+
+
+def links_of_library(org: Org) -> dict[tuple[str, str], str]:
+    """By agent and key: the links that come with a saved server, and which no file need repeat."""
+    return {
+        (agent, MCP_SECRET_PREFIX + names.get(placeholder, placeholder)): secret
+        for saved in saved_servers(org)
+        for agent, names in saved.secret_names.items()
+        for placeholder, secret in saved.links.items()
+    }
+
+
+def label_of(agent: str, realm: Realm | None) -> str:
+    return f"{agent} in {realm}" if realm else agent
+
+
+def _label(level: Level) -> str:
+    return label_of(level.version.agent.name, level.realm)
+
+
+def _levels(plan: Plan, root: Node, section: str) -> Iterator[tuple[Level, Node]]:
+    org = plan.access.org
+    realms = {realm.slug: realm for realm in org.realms.all()}
+    places = [(realms[str(n.key)], n) for n in root["realms"].members() if n.key in realms]
+    for realm, place in [(None, root), *places]:
+        seen = set()
+        for node in place[section].members():
+            if (version := find_version(org, str(node.key))) is None:
+                hint = suggest(node.key, [agent.name for agent in agents_of(org)])
+                plan.refuse(node, "unknown_agent", f"There is no agent {node.label}.", hint)
+            elif version.id in seen:
+                plan.refuse(node, "duplicate_name", f"{node.label} is here twice.")
+            else:
+                seen.add(version.id)
+                yield Level(plan.access, version, realm), node
+
+
+def _clear(key: str, changes: Changes) -> None:
+    changes.update({}, [key])
+
+
+def _change(plan: Plan, level: Level, node: Node, changes: Changes) -> None:
+    label, own = _label(level), changes.own
+    values, links, shared = {}, {}, linkable_names(level.access.org, level.realm)
+    for member in node.members():
+        key = str(member.key)
+        entry = changes.now.entries.get(key)
+        if key == SERVERS_KEY:
+            plan.refuse(member, "invalid_value", "MCP servers go under `servers`.")
+        elif secret := member["secret"].value:
+            has_value = key in own and own[key].secret and not own[key].link
+            if secret not in shared:
+                plan.lack("secret", secret, f"{label}: {key}")
+            # A link waits for its secret, but not in the place of a value that works.
+            if secret in shared or not has_value:
+                links[key] = secret
+        elif isinstance(member.value, dict):
+            if entry is None:
+                message = f"`{level.version.agent}` has no setting {member.label}."
+                plan.refuse(member, "unknown_setting", message, changes.now.suggest(key))
+            elif key not in own:
+                plan.lack("value", f"{label}: {key}", level.version.agent.name)
+        elif _is_secret(changes, key):
+            hint = "Store it with `cliq secret set NAME`, and write `{secret: NAME}` here."
+            message = f"{member.label} is a secret, so its value cannot stand in a file."
+            plan.refuse(member, SECRET_IN_FILE, message, hint)
+        elif not member.value.strip():
+            plan.refuse(member, "empty_value", f"{member.label} is empty.", "Leave it out.")
+        elif key not in own or own[key].text != member.value:
+            values[key] = member.value
+    changes.update(values)
+    changes.link(links, {*shared, *links.values()})
+    for key, value in changes.written.items():
+        was = f"{_shown(own[key])} → " if key in own else ""
+        plan.note("change" if was else "create", "setting", f"{label}: {key}", was + _shown(value))
+
+
+def _is_secret(changes: Changes, key: str) -> bool:
+    channel = changes.now.channel_at(key)
+    entry = channel[0] if channel else changes.now.entries.get(key)
+    return key.startswith(MCP_SECRET_PREFIX) or bool(entry and entry.secret)
+
+
+def _shown(value: Value) -> str:
+    if value.link:
+        return f"the secret {value.link}"
+    return "its own secret value, which is lost" if value.secret else quote(value.text or "")
