@@ -27,6 +27,7 @@ urlpatterns = [  # tried in order, so the busiest come first
     path("", include("catalog.sharing.urls")),
     path("", include("catalog.teams.urls")),
     path("", include("runs.imports.urls")),
+    path("", include("runs.repository.urls")),
     path("", include("runs.triggers.urls")),
     path("accounts/", include("allauth.urls")),
 ]

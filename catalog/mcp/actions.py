@@ -60,11 +60,13 @@ def save_servers(
     *,
     editable: Collection[str] | None = None,
     marked: Collection[str] = (),
+    awaited: Collection[str] = (),
     dry_run: bool = False,
 ) -> Report:
     """Add servers, or edit those of the same names. The `marked` values become secrets too.
 
     With `editable`, a saved server that is not among those is refused and not replaced.
+    The `awaited` shared secrets can be linked before they are stored.
     """
     access.require(Permission.MANAGE_MCP)
     access.org.lock()
@@ -74,7 +76,7 @@ def save_servers(
         require_size(size, MAX_SETTING_BYTES, "`servers`")
     problems = list(pasted.problems)
     if not errors_in(problems):
-        problems += check_links(access.org, pasted.servers, links)
+        problems += check_links(access.org, pasted.servers, links, awaited)
         if not pasted.servers:
             hint = 'Give one as `{"my-server": {"url": "https://…"}}`.'
             problems.append(Problem("error", "empty_value", "There is no server.", hint=hint))

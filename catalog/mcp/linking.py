@@ -1,6 +1,6 @@
 """Which shared secret each placeholder of a saved server stands for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from catalog.mcp.copies import free_name
 from catalog.mcp.models import SavedServer
@@ -14,8 +14,10 @@ from hub.access.actors import Access
 from hub.orgs.models import Org
 
 
-def check_links(org: Org, servers: Servers, links: Mapping[str, str]) -> Iterator[Problem]:
-    shared = linkable_names(org, None)
+def check_links(
+    org: Org, servers: Servers, links: Mapping[str, str], awaited: Collection[str] = ()
+) -> Iterator[Problem]:
+    shared = [*linkable_names(org, None), *awaited]
     placeholders = {name for each in servers.values() for name in secrets_of(each)}
     for placeholder, secret in links.items():
         users = [name for name, each in servers.items() if placeholder in secrets_of(each)]

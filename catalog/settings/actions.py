@@ -88,6 +88,13 @@ def update_settings(
     return changes.warnings
 
 
+def edit_settings(level: Level, change: Callable[[Changes], None]) -> list[Problem]:
+    """Save whatever `change` does, and give the warnings."""
+    with _changing(level, AuditAction.SETTINGS_UPDATE) as changes:
+        change(changes)
+    return changes.warnings
+
+
 def _without_echo(access: Access, now: Resolution, values: Mapping[str, str]) -> Mapping[str, str]:
     """Whoever may not change the servers may still send back all that they read."""
     if SERVERS_KEY in values and not access.has(Permission.MANAGE_MCP):

@@ -130,7 +130,10 @@ def _breaks(
     if not versions:
         return []
     before = lookup_for(org, *(version.source for version in versions), *also)
-    after = change(before)
+    return breaks_between(versions, before, change(before))
+
+
+def breaks_between(versions: Sequence[TeamVersion], before: Lookup, after: Lookup) -> list[Break]:
     found = (_regression(version.source, before, after) for version in versions)
     return [
         Break(version, worse.problems, worse.after.texts)

@@ -19,6 +19,7 @@ from cliq.cli import (
     member,
     price,
     realm,
+    repository,
     runs,
     secret,
     settings,
@@ -46,6 +47,7 @@ app.add_typer(doctor.app)
 app.add_typer(runs.app)
 app.add_typer(insights.app)
 app.add_typer(imports.app)
+app.add_typer(repository.app)
 
 
 def _show_version(wanted: bool) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 from cliq.core import documents
 from cliq.core.documents import Document, Node
 from cliq.core.settings.pasting import Pasted, read_servers
-from cliq.core.settings.pasting.recognising import credentials_in
 from cliq.core.settings.servers import SERVER_NAME, SERVER_NAME_RULE, Connection
 from cliq.core.shapes import (
     Anything,
@@ -28,10 +27,11 @@ from cliq.core.wording import quote
 
 ORG_FILE = "cliq.yml"
 FORMAT_VERSION = 1
-SECRET_IN_FILE = "secret_in_file"  # noqa: S105
+SECRET_IN_FILE = "secret_in_file"
 ABOUT_THE_FOLDER = ("version", "org", "ignore", "overrides")
 SERVER_SOURCES = ("library", "preset")
 
+_AWS_KEY = re.compile(r"A[KS]IA[A-Z0-9]{16}")  # a credential that could pass for a name
 _NOT_OF_THE_CONNECTION = ("description", "secrets")
 
 
@@ -41,7 +41,7 @@ class _SecretName:
 
     def check(self, node: Node) -> None:
         name = node.text()
-        if name is not None and (not SECRET_NAME.fullmatch(name) or _is_credential(name)):
+        if name is not None and (not SECRET_NAME.fullmatch(name) or _AWS_KEY.fullmatch(name)):
             node.report(SECRET_IN_FILE, "That cannot name a shared secret.", SECRET_NAME_RULE)
 
     def schema(self, dialect: Dialect) -> Schema:
@@ -85,12 +85,6 @@ class _Named:
 
     def example(self, name: str) -> Any:
         return {}
-
-
-def _is_credential(name: str) -> bool:
-    return re.fullmatch(r"A[KS]IA[A-Z0-9]{16}", name) is not None or (
-        name != name.upper() and "_" not in name and bool(credentials_in("", name))
-    )
 
 
 def _pasted(server: Node) -> Pasted:
@@ -259,7 +253,7 @@ def _without_quotations(document: Document) -> Document:
     bare = Document(document.source, document.file)
     lines = (document.source or "").split("\n")
     for problem in document.problems:
-        message = re.sub(r"`[*!&][^`]+`|`[^`]{12,}`", "`…`", problem.message)
+        message = re.sub(r"`[^`]{2,}`", "`…`", problem.message)
         offset = sum(len(line) + 1 for line in lines[: (problem.line or 1) - 1])
         place = offset + (problem.column or 1) - 1
         bare.add(replace(problem, message=message), (), place, problem.hint)

@@ -7,7 +7,6 @@ from catalog.teams.lookups import lookup_for
 from catalog.teams.models import TeamVersion
 from catalog.teams.queries import versions_of
 from cliq.core.problems import Problem, errors_in
-from cliq.core.wording import listing
 from hub.access.actors import Access
 from hub.api.bodies import parse
 from hub.common.errors import RefusalError
@@ -38,10 +37,7 @@ class Baseline:
             team = found.get(broken.version.ref)
             problems = list(team.placed(broken.problems)) if team else broken.problems
             plan.breaks.append(Broken("team", str(broken.version), problems))
-            if gone := sorted({need.name for need in broken.version.needs.all()} & versions.removed):
-                message = f"`{broken.version}` needs {listing(gone, 'and')}, which would be removed."
-                hint = "Keep that in the folder, or change the team."
-                plan.refuse(team.path if team else None, "still_needed", message, hint)
+            versions.refuse_if_bereft(broken.version, team.path if team else None)
         for trigger in (each for each in self._triggers() if each.id in self._faults):
             known = {(problem.code, problem.path) for problem in self._faults[trigger.id]}
             if new := [p for p in self._faults_of(trigger) if (p.code, p.path) not in known]:

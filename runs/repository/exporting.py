@@ -14,7 +14,7 @@ from catalog.settings.queries import StoredValues
 from catalog.teams.lookups import check_in
 from catalog.teams.models import Need, TeamVersion
 from catalog.teams.queries import versions_of
-from catalog.teams.releases import Release, name_draft
+from catalog.teams.releases import name_draft
 from cliq.core.documents import to_yaml
 from cliq.core.formats import Submission, check
 from cliq.core.org_file import FORMAT_VERSION, ORG_FILE
@@ -29,6 +29,7 @@ from hub.orgs.models import Realm
 from runs.repository import library, realms, servers, triggers
 from runs.repository.literals import concealed, stand_ins_of
 from runs.repository.settings import label_of, links_of_library
+from runs.repository.versions import scoped
 from runs.triggers.queries import triggers_of
 
 _MANIFESTS = {"cliq": "manifest.json", "cendriix": "agent.json", "clearideas": "{name}.agent.json"}
@@ -103,7 +104,7 @@ class Export:
     def _add_team(self, row: TeamVersion) -> None:
         path, source = _folder("teams", row.team.name, row), row.source
         self.files |= {f"{path}/{file}": text for file, text in source.bundle.files.items()}
-        own = Release.of(self._org, name_draft(source.bundle)).source.ref
+        own = scoped(self._org, name_draft(source.bundle)).ref
         override: dict[str, Any] = {}
         if own.unpinned != row.ref.unpinned:
             override["name"] = str(row.team)

@@ -6,7 +6,7 @@ from typing import Any
 from catalog.mcp import copies, spreading
 from catalog.mcp.models import SavedServer
 from catalog.mcp.queries import get_saved_server
-from catalog.settings.actions import Level, edit_settings
+from catalog.settings.actions import Level
 from cliq.core.documents import Node
 from cliq.core.org_file import connection_of
 from cliq.core.settings.changes import Changes
@@ -34,31 +34,32 @@ def describe(
     return {"from": source, **own}
 
 
-def apply(plan: Plan, level: Level, node: Node, label: str) -> None:
-    def change(changes: Changes) -> None:
-        if changes.now.spec.mcp is None:
-            raise InvalidError(f"`{level.version.agent}` does not support MCP.", code="no_mcp")
-        own = copies.servers_in(changes.own)
-        for name in list(changes.servers):  # a realm's first list does not start from the org's
-            if name not in node.value and (plan.prune or name not in own):
-                changes.disable_server(name)
-        for server in node.members():
-            _put(level, changes, server, own.get(str(server.key)))
-        if SERVERS_KEY not in changes.own:
-            changes.update({SERVERS_KEY: dump_servers(changes.servers)})
-            if not changes.servers:
-                plan.note("create", "server", f"{label}: none")
-        after = changes.servers if SERVERS_KEY in changes.written else own
-        for name in sorted({*own, *after}):
-            if name not in own or name not in after:
-                plan.note("remove" if name in own else "create", "server", f"{label}: {name}")
-            elif own[name] != after[name]:
-                plan.note("change", "server", f"{label}: {name}")
-        for key, value in changes.written.items():
-            if value.link and after == own:
-                plan.note("create", "setting", f"{label}: {key}", f"the secret {value.link}")
+def change(plan: Plan, level: Level, node: Node, label: str, changes: Changes) -> None:
+    if changes.now.spec.mcp is None:
+        raise InvalidError(f"`{level.version.agent}` does not support MCP.", code="no_mcp")
+    own = copies.servers_in(changes.own)
+    for name in list(changes.servers):  # a realm's first list does not start from the org's
+        if name not in node.value and (plan.prune or name not in own):
+            changes.disable_server(name)
+    for server in node.members():
+        _put(level, changes, server, own.get(str(server.key)))
+    if SERVERS_KEY not in changes.own:
+        changes.update({SERVERS_KEY: dump_servers(changes.servers)})
+    _note(plan, label, changes)
 
-    plan.report(node, edit_settings(level, change))
+
+def _note(plan: Plan, label: str, changes: Changes) -> None:
+    before, after = copies.servers_in(changes.own), changes.servers
+    if SERVERS_KEY not in changes.own and not after:
+        plan.note("create", "setting", f"{label}: {SERVERS_KEY}", "no servers")
+    for name in sorted({*before, *after}):
+        if name not in before or name not in after:
+            plan.note("remove" if name in before else "create", "server", f"{label}: {name}")
+        elif before[name] != after[name]:
+            plan.note("change", "server", f"{label}: {name}")
+    for key, value in changes.written.items():
+        if value.link:
+            plan.note("create", "setting", f"{label}: {key}", f"the secret {value.link}")
 
 
 def _put(level: Level, changes: Changes, node: Node, stored: Connection | None) -> None:

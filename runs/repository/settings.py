@@ -7,7 +7,6 @@ from catalog.agents.queries import agents_of, find_version
 from catalog.mcp.queries import saved_servers
 from catalog.settings.actions import Level, delete_secret, edit_settings
 from catalog.settings.models import SHARED
-from catalog.settings.queries import linkable_names
 from cliq.core.documents import Node
 from cliq.core.org_file import SECRET_IN_FILE
 from cliq.core.secrecy import MCP_SECRET_PREFIX
@@ -25,7 +24,8 @@ def apply(plan: Plan, root: Node) -> None:
     with_servers = list(_levels(plan, root, "servers"))
     for level, node in with_servers:
         with plan.step(node):
-            servers.apply(plan, level, node, _label(level))
+            change = partial(servers.change, plan, level, node, _label(level))
+            plan.report(node, edit_settings(level, change))
     for level, node in _levels(plan, root, "settings"):
         with plan.step(node):
             plan.report(node, edit_settings(level, partial(_change, plan, level, node)))
@@ -102,25 +102,13 @@ def _clear(key: str, changes: Changes) -> None:
 
 def _change(plan: Plan, level: Level, node: Node, changes: Changes) -> None:
     label, own = _label(level), changes.own
-    values, links, shared = {}, {}, linkable_names(level.access.org, level.realm)
+    values, links = {}, {}
     for member in node.members():
         key = str(member.key)
-        entry = changes.now.entries.get(key)
         if key == SERVERS_KEY:
             plan.refuse(member, "invalid_value", "MCP servers go under `servers`.")
-        elif secret := member["secret"].value:
-            has_value = key in own and own[key].secret and not own[key].link
-            if secret not in shared:
-                plan.lack("secret", secret, f"{label}: {key}")
-            # A link waits for its secret, but not in the place of a value that works.
-            if secret in shared or not has_value:
-                links[key] = secret
         elif isinstance(member.value, dict):
-            if entry is None:
-                message = f"`{level.version.agent}` has no setting {member.label}."
-                plan.refuse(member, "unknown_setting", message, changes.now.suggest(key))
-            elif key not in own:
-                plan.lack("value", f"{label}: {key}", level.version.agent.name)
+            links |= _link_for(plan, level, member, changes)
         elif _is_secret(changes, key):
             hint = "Store it with `cliq secret set NAME`, and write `{secret: NAME}` here."
             message = f"{member.label} is a secret, so its value cannot stand in a file."
@@ -130,10 +118,27 @@ def _change(plan: Plan, level: Level, node: Node, changes: Changes) -> None:
         elif key not in own or own[key].text != member.value:
             values[key] = member.value
     changes.update(values)
-    changes.link(links, {*shared, *links.values()})
+    changes.link(links, links.values())
     for key, value in changes.written.items():
         was = f"{_shown(own[key])} → " if key in own else ""
         plan.note("change" if was else "create", "setting", f"{label}: {key}", was + _shown(value))
+
+
+def _link_for(plan: Plan, level: Level, node: Node, changes: Changes) -> dict[str, str]:
+    """A link may wait for its secret, but not in the place of a value that works."""
+    key, agent = str(node.key), level.version.agent.name
+    own, name = changes.own.get(key), f"{_label(level)}: {key}"
+    if secret := node["secret"].value:
+        if secret in level.shared_secret_names:
+            return {key: secret}
+        plan.lack("secret", secret, name)
+        return {} if own and not own.link else {key: secret}
+    if key not in changes.now.entries:
+        message = f"`{agent}` has no setting {node.label}."
+        plan.refuse(node, "unknown_setting", message, changes.now.suggest(key))
+    elif own is None:
+        plan.lack("value", name, agent)
+    return {}
 
 
 def _is_secret(changes: Changes, key: str) -> bool:

@@ -92,19 +92,24 @@ def _apply(plan: Plan, node: Node, trigger: Trigger | None) -> None:
                 return
             transaction.set_rollback(True)  # it was only spelt otherwise, so it keeps its maker
     if lapse := lapse_of(trigger):
-        plan.warn(node, "trigger_paused", f"`{trigger}` is paused. {lapse}", "Resume it on its page.")
+        plan.warn(
+            node, "trigger_paused", f"`{trigger}` is paused. {lapse}", "Resume it on its page."
+        )
 
 
 def _fields(plan: Plan, node: Node) -> NewTrigger:
-    """Every field counts as given, so that one that the file leaves out goes back to its default."""
+    """Every field counts as given, so one that the file leaves out gets its default again."""
     slugs, slug = [realm.slug for realm in plan.access.org.realms.all()], node["realm"].value
     if slug is not None and slug not in slugs:
-        raise InvalidError(f"There is no realm {quote(slug)}. {suggest(slug, slugs)}", field="realm")
+        raise InvalidError(
+            f"There is no realm {quote(slug)}. {suggest(slug, slugs)}", field="realm"
+        )
     realm = get_realm(plan.access, slug=slug)
     fields = parse(
         NewTrigger, {**node.value, "realm_id": realm.id, "is_enabled": node["enabled"].value}
     )
-    return fields.model_copy(update={n: getattr(fields, n) for n in TriggerFields.model_fields})
+    given = {name: getattr(fields, name) for name in TriggerFields.model_fields}
+    return fields.model_copy(update=given | {"overlap": fields.overlap or ""})
 
 
 def _without_defaults(fields: dict[str, Any]) -> dict[str, Any]:

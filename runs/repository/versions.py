@@ -10,7 +10,7 @@ from catalog.teams import actions as teams
 from catalog.teams.models import TeamVersion
 from catalog.teams.queries import history_of as team_history
 from catalog.teams.releases import Release, name_draft
-from cliq.core.documents import Node, normalise
+from cliq.core.documents import Node
 from cliq.core.formats import CheckedManifest, Submission
 from cliq.core.org_file import ORG_FILE
 from cliq.core.problems import Problem
@@ -19,6 +19,7 @@ from cliq.core.teams import TEAM_FILE, Bundle, BundleError, Source
 from cliq.core.versions import rank
 from cliq.core.wording import listing, quote
 from hub.common.errors import InvalidError
+from hub.orgs.models import Org
 from runs.repository.bodies import AgentFile, Folder, TeamFolder
 from runs.repository.plan import Plan
 
@@ -55,7 +56,7 @@ class Versions:
         self.plan, self.access, self.org = plan, plan.access, plan.access.org
         self.agents: list[FoundAgent] = []
         self.teams: list[FoundTeam] = []
-        self.removed: set[str] = set()  # by the names under which teams need them
+        self._removed: set[str] = set()  # by the names under which teams need them
         for agent in folder.agents:
             with plan.step(agent.path):
                 self._read_agent(agent, overrides[agent.path])
@@ -77,6 +78,13 @@ class Versions:
         for team in self._nested_first():
             with self.plan.step(team.path):
                 self._publish(team)
+
+    def refuse_if_bereft(self, failing: TeamVersion, path: str | None) -> None:
+        """A team that stays must not lose what it needs to pruning."""
+        if gone := sorted({need.name for need in failing.needs.all()} & self._removed):
+            message = f"`{failing}` needs {listing(gone, 'and')}, which would be removed."
+            hint = "Keep that in the folder, or change the team."
+            self.plan.refuse(path, "still_needed", message, hint)
 
     def _read_agent(self, file: AgentFile, override: Node) -> None:
         given, manifest = override.value or {}, file.manifest
@@ -108,14 +116,14 @@ class Versions:
             self.plan.report(_within(team.path, TEAM_FILE), [error.problem])
             return
         draft = name_draft(bundle, name=given.get("name", ""), version=given.get("version", ""))
-        source = Release.of(self.org, draft).source
+        source = scoped(self.org, draft)
         if "rules" in given:
             source = Source(source.ref, bundle, int(given["rules"]))
         found = FoundTeam(team.path, source, override)
         twin = next((each for each in self.teams if each.source.ref == source.ref), None)
         if source.ref.name == TEAM_FILE or not source.ref.version:
             self.plan.report(found.path, found.placed(Release(self.org, source).problems))
-        elif twin and not _is_same(twin.source.bundle, bundle):
+        elif twin and not twin.source.bundle.is_same_as(bundle):
             self._refuse_twin(found.path, twin.path, str(source.ref))
         else:
             self.teams.append(found)
@@ -143,7 +151,7 @@ class Versions:
         if used and used.withdrawn_at:
             message = f"`{ref}` was withdrawn, and its number stays used."
             self._refuse_used(found.path, found.override, message)
-        elif used and not _is_same(used.source.bundle, found.source.bundle):
+        elif used and not used.source.bundle.is_same_as(found.source.bundle):
             message = f"`{ref}` is already published with other files."
             self._refuse_used(found.path, found.override, message)
         elif not used:
@@ -151,7 +159,9 @@ class Versions:
             self.plan.report(found.path, found.placed(problems := release.problems))
             if not any(problem.is_error for problem in problems):
                 was = [f"It follows {release.previous.version}."] if release.previous else []
-                teams.publish_team(self.access, release)
+                version, _ = teams.publish_team(self.access, release)
+                if release.checked.blockers:
+                    self.refuse_if_bereft(version, found.path)
                 self.plan.note("create", "team", ref, *was, *self._approvals())
 
     def _refuse_used(self, path: str, override: Node, message: str) -> None:
@@ -212,7 +222,7 @@ class Versions:
         return is_newer and self.plan.prune
 
     def _note_removal(self, kind: str, label: str, needed_as: str, *details: str) -> None:
-        self.removed.add(needed_as)
+        self._removed.add(needed_as)
         self.plan.note("remove", kind, label, *details)
 
 
@@ -220,7 +230,5 @@ def _within(folder: str, file: str) -> str:
     return posixpath.normpath(posixpath.join(folder, file))
 
 
-def _is_same(one: Bundle, other: Bundle) -> bool:
-    """Git may change the line ends at a checkout."""
-    first, second = ({p: normalise(text) for p, text in b.files.items()} for b in (one, other))
-    return first == second
+def scoped(org: Org, draft: Source) -> Source:
+    return draft.called(replace(draft.ref, scope=draft.ref.scope or org.slug))

@@ -33,7 +33,9 @@ def export(folder: Path, org_slug: str | None, *, force: bool, as_json: bool) ->
 
 def _write(folder: Path, contents: dict[str, bytes], *, force: bool) -> None:
     paths = {name: inside(folder, name) for name in contents}
-    differing = [n for n, path in paths.items() if path.exists() and path.read_bytes() != contents[n]]
+    differing = [
+        n for n, path in paths.items() if path.exists() and path.read_bytes() != contents[n]
+    ]
     if differing and not force:
         hint = "Name another folder, or add --force."
         raise CliqError(f"This would overwrite {listing(differing, 'and')} in {folder}.", hint)

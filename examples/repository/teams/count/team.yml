@@ -1,0 +1,7 @@
+name: site-count
+version: 1.0.0
+description: Counts the site's links.
+
+phases:
+  - name: count
+    agent: link-counter
