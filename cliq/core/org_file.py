@@ -21,6 +21,7 @@ from cliq.core.shapes import (
     Text,
 )
 from cliq.core.spec import ANY_SERVER
+from cliq.core.teams.header import BUDGET
 from cliq.core.teams.rules import CURRENT_RULES, FIRST_RULES
 from cliq.core.templates import SECRET_NAME, SECRET_NAME_RULE
 from cliq.core.wording import quote
@@ -171,6 +172,7 @@ _REALM = Record.of(
     Slot("access", Text(("open", "restricted", "private"))),
     Slot("members", _TEXTS, "The usernames of all whom it lets in, apart from admins."),
     Slot("service_tokens", _TEXTS, "The names of all the service tokens that it lets in."),
+    Slot("monthly_budget_usd", Number(least=0), "At this cost, it starts no more runs."),
     *_LEVEL,
     closed_as="a realm",
     afterwards=(_check_realm,),
@@ -194,8 +196,16 @@ _TRIGGER = Record.of(
     Slot("run_name", Text()),
     Slot("priority", Number(whole=True)),
     Slot("requirement", Text()),
+    Slot("budget", BUDGET, "The team's own wins where it is lower."),
     closed_as="a trigger",
     advice={"secret": "The Hub makes a webhook's secret, and it never stands in a file."},
+)
+_PRICE = Record.of(
+    Slot("input_per_mtok", Number(least=0), "US dollars for a million tokens.", required=True),
+    Slot("output_per_mtok", Number(least=0), required=True),
+    Slot("cache_read_per_mtok", Number(least=0), "By default, as other input."),
+    Slot("cache_write_per_mtok", Number(least=0), "By default, as other input."),
+    closed_as="a price",
 )
 _OVERRIDE = Record.of(
     Slot("name", Text()),
@@ -219,6 +229,7 @@ _FILE = Record.of(
     *_LEVEL,
     Slot("realms", _Named(_REALM), "By slug."),
     Slot("triggers", ListOf(_TRIGGER)),
+    Slot("prices", _Named(_PRICE), "The org's own prices, by model."),
     closed_as=ORG_FILE,
     advice={
         "agents": "Agents are found by their own files. Their values go under `settings`.",

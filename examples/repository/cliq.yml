@@ -1,4 +1,5 @@
 version: 1
+org: acme
 ignore: [fixtures]
 
 library:
@@ -25,6 +26,7 @@ realms:
     name: Production
     access: restricted
     members: [alice]
+    monthly_budget_usd: 500
     settings:
       link-counter:
         depth: 3

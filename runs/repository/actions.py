@@ -6,10 +6,11 @@ from catalog.refusals import within_limits
 from cliq.core import documents
 from cliq.core.documents import Node
 from cliq.core.org_file import ABOUT_THE_FOLDER, ORG_FILE, read_org_file
+from cliq.core.wording import quote
 from hub.access.actors import Access
 from hub.access.locking import lock_org
 from hub.access.permissions import Permission
-from runs.repository import library, realms, settings, triggers
+from runs.repository import library, prices, realms, settings, triggers
 from runs.repository.bodies import Folder
 from runs.repository.breaks import Baseline
 from runs.repository.plan import Plan
@@ -53,7 +54,9 @@ def _read(plan: Plan, folder: Folder) -> Node:
     plan.problems += document.problems
     org, slug = document.root["org"], plan.access.org.slug
     if plan.is_valid and org.value not in (None, slug):
-        plan.refuse(org, "wrong_org", f"The folder is for `{org.value}`, and this is `{slug}`.")
+        plan.refuse(
+            org, "wrong_org", f"The folder is for {quote(org.value)}, and this is `{slug}`."
+        )
     return document.root
 
 
@@ -62,6 +65,8 @@ def _change(plan: Plan, root: Node, versions: Versions) -> None:
     realms.apply(plan, root["realms"])
     if plan.prune:
         triggers.prune(plan, root["triggers"])
+        prices.prune(plan, root["prices"])
+    prices.apply(plan, root["prices"])
     versions.apply()
     if plan.prune:
         library.prune(plan, root["library"])

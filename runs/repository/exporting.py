@@ -26,7 +26,8 @@ from cliq.core.wording import listing
 from hub.access.actors import Access
 from hub.access.permissions import Permission
 from hub.orgs.models import Realm
-from runs.repository import library, realms, servers, triggers
+from runs.costs.queries import prices_of
+from runs.repository import library, prices, realms, servers, triggers
 from runs.repository.literals import concealed, stand_ins_of
 from runs.repository.settings import label_of, links_of_library
 from runs.repository.versions import scoped
@@ -60,6 +61,7 @@ class Export:
                 for realm in org.realms.order_by("slug")
             },
             "triggers": [triggers.describe(trigger) for trigger in self._triggers],
+            "prices": {row.model: prices.describe(row) for row in prices_of(access)},
             "overrides": dict(sorted(self._overrides.items())),
         }
         plain = json.loads(json.dumps({key: value for key, value in sections.items() if value}))

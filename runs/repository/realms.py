@@ -7,11 +7,18 @@ from uuid import UUID
 from catalog.settings.queries import secrets_of
 from cliq.core.documents import Node
 from cliq.core.wording import quote
+from hub.api.bodies import Body, parse
+from hub.api.fields import Dollars
 from hub.orgs import actions
 from hub.orgs.dependants import Fate, worth_telling
 from hub.orgs.models import Realm
 from hub.orgs.queries import get_realm, service_tokens_of
+from hub.spending.actions import set_monthly_budget
 from runs.repository.plan import Plan
+
+
+class _Budget(Body):
+    monthly_budget_usd: Dollars | None = None
 
 
 def describe(realm: Realm) -> dict[str, Any]:
@@ -19,6 +26,8 @@ def describe(realm: Realm) -> dict[str, Any]:
     described: dict[str, Any] = {"name": realm.name, "access": access}
     if realm.is_default and realm.slug != "default":
         described["default"] = True
+    if realm.monthly_budget_usd is not None:
+        described["monthly_budget_usd"] = float(realm.monthly_budget_usd)
     people = {
         "members": sorted(map(str, realm.members.select_related("user"))),
         "service_tokens": sorted({t.name for t in realm.service_tokens.filter(revoked_at=None)}),
@@ -70,9 +79,13 @@ def _apply(plan: Plan, node: Node) -> None:
         fields["token_ids"] = _tokens(plan, node, realm)
     name, before = node["name"].value, describe(realm) if realm else {}
     if realm:
-        after = describe(actions.update_realm(plan.access, realm.id, name=name, **fields))
+        saved = actions.update_realm(plan.access, realm.id, name=name, **fields)
     else:
-        after = describe(actions.create_realm(plan.access, slug=slug, name=name or slug, **fields))
+        saved = actions.create_realm(plan.access, slug=slug, name=name or slug, **fields)
+    if node["monthly_budget_usd"].present or plan.prune:
+        amount = parse(_Budget, node.value).monthly_budget_usd
+        saved = set_monthly_budget(plan.access, saved.id, amount)
+    after = describe(saved)
     details = [
         f"{key}: {_shown(before.get(key))} → {_shown(after.get(key))}"
         if realm

@@ -35,7 +35,7 @@ def fill(cliq, cast):
     """An org with some of everything. Whatever must stay on the Hub holds `canary`."""
     admin, call = cast.admin, cast.admin.api.data
     call("realms/update", realm_id=cast.realm.id, slug="main")
-    inside = {"is_private": True, "user_ids": [cast.operator.user.id]}
+    inside = {"is_private": True, "user_ids": [cast.operator.user.id], "monthly_budget_usd": 99.5}
     prod = call("realms/create", slug="prod", name="Production", **inside)["realm"]["id"]
     for version in ("1.0.0", "1.5.0", "2.0.0"):
         register(admin, manifest(version=version))
@@ -62,7 +62,8 @@ def fill(cliq, cast):
     for server in ("wiki", "forge"):
         call("agents/enable_mcp_preset", name="scribe", server=server)
     call("agents/add_mcp_servers", name="scribe", realm_id=prod, servers={"own": OWN})
-    schedule(admin, realm_id=prod, timezone="Europe/Paris", priority=3)
+    call("prices/set", model="house-*", input_per_mtok="0.00005", output_per_mtok=2)
+    schedule(admin, realm_id=prod, timezone="Europe/Paris", budget={"max_cost_usd": 2.5})
     webhook(admin, team="worker@1.0.0", match={"action": "opened"}, is_enabled=False)
 
 
@@ -73,6 +74,10 @@ def test_an_org_moves_to_another_hub(cliq, cast, admin, local_hub):
 
     assert "canary" not in str(exported)
     assert {"agents/tally@1.0.0/manifest.json", "teams/worker@1.0.0/team.yml"} < exported.keys()
+    assert all(
+        each in exported["cliq.yml"]
+        for each in ("99.5", "max_cost_usd: 2.5", "house-*", "from: preset")
+    )
     assert "agents/tally@1.5.0/manifest.json" not in exported
     assert cliq.json("apply", "first", "--prune")["changes"] == []
 

@@ -121,6 +121,7 @@ def test_prune_removes_what_the_folder_lacks_and_spares_secrets(cast):
         register(admin, each)
     publish(admin, team_text("ship", "1.0.0", "name: a, agent: gone"))
     schedule(admin)
+    call("prices/set", model="house", input_per_mtok=1, output_per_mtok=2)
     call("realms/create", slug="empty", name="Empty")
     vault = call("realms/create", slug="vault", name="Vault")["realm"]["id"]
     call("secrets/set", name="KEPT", value="shared-value-1", realm_id=vault)
@@ -138,6 +139,7 @@ def test_prune_removes_what_the_folder_lacks_and_spares_secrets(cast):
 
     assert done(plan) == [
         "remove trigger @acme/ship: hourly",
+        "remove price house",
         "remove team @acme/ship",
         "remove agent gone",
         "remove agent tally@2.0.0",
@@ -173,7 +175,11 @@ def test_the_plan_says_what_would_break(cast):
 @pytest.mark.parametrize(
     ("kind", "before", "after"),
     [
-        ("schedule", "cron: 0 1 * * *, priority: 2, overlap: queue", "cron: 0  1 * * *"),
+        (
+            "schedule",
+            "cron: 0 1 * * *, budget: {max_total_tokens: 9}, overlap: queue",
+            "cron: 0  1 * * *",
+        ),
         ("webhook", "match: {a: 1}, priority: 2, enabled: false", "realm: default"),
     ],
 )

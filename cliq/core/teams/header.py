@@ -57,7 +57,7 @@ HEADER = Record.of(
     Slot("cliq_version", Text(), "The version of Cliq that it was written for"),
     Slot("agents", Anything(), "Notes on its agents"),
 )
-_BUDGET = Record.of(
+BUDGET = Record.of(
     Slot(
         "max_total_tokens",
         Number(whole=True, least=1, most=MOST_TOKENS),
@@ -77,7 +77,7 @@ PLACEMENT = Record.of(
         Number(whole=True, least=1, most=10_000),
         "How many of its runs a realm may have in progress at once",
     ),
-    Slot("budget", _BUDGET, "The limits at which a run waits for a person"),
+    Slot("budget", BUDGET, "The limits at which a run waits for a person"),
 )
 
 
