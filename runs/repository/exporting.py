@@ -3,14 +3,15 @@
 import json
 from collections import defaultdict
 from typing import Any
+from uuid import UUID
 
-from django.db.models import F
+from django.db.models import F, Q
 
 from catalog.agents.models import AgentVersion
 from catalog.agents.queries import find_version
 from catalog.mcp.copies import servers_in
 from catalog.mcp.queries import saved_servers
-from catalog.settings.queries import StoredValues
+from catalog.settings.queries import StoredValues, guarded_spec
 from catalog.teams.lookups import check_in
 from catalog.teams.models import Need, TeamVersion
 from catalog.teams.queries import versions_of
@@ -29,7 +30,7 @@ from hub.orgs.models import Realm
 from runs.costs.queries import prices_of
 from runs.repository import library, prices, realms, servers, triggers
 from runs.repository.literals import concealed, stand_ins_of
-from runs.repository.settings import label_of, links_of_library
+from runs.repository.settings import declarer_of, label_of, links_of_library
 from runs.repository.versions import scoped
 from runs.triggers.queries import triggers_of
 
@@ -45,6 +46,7 @@ class Export:
         self.problems: list[Problem] = []
         self._org = org = access.org
         self._overrides: dict[str, dict[str, Any]] = {}
+        self._agent_ids: list[UUID] = []
         self._stored, self._given = StoredValues(org), links_of_library(org)
         self._library = {saved.name: saved for saved in saved_servers(org) if saved.connection}
         self._triggers = sorted(triggers_of(access), key=triggers.label_of)
@@ -82,6 +84,7 @@ class Export:
         for agent in agents.defer("manifest_json").order_by("agent__key", "rank"):
             if agent.is_latest or (agent.agent.key, agent.version) in pins:
                 self._add_agent(agent)
+                self._agent_ids.append(agent.id)
         for team in teams.filter(id__in=ids).order_by("team__name", "rank"):
             self._add_team(team)
 
@@ -121,10 +124,12 @@ class Export:
 
     def _level(self, realm: Realm | None) -> dict[str, Any]:
         level = defaultdict[str, dict[str, Any]](dict)
+        written = Q(id__in=self._agent_ids) | Q(agent__is_builtin=True)
         for agent in sorted(self._stored.agents):
-            own, version = self._stored.layer(agent, realm), find_version(self._org, agent)
-            now = self._stored.resolve(version.spec, realm) if own and version else None
+            own, latest = self._stored.layer(agent, realm), find_version(self._org, agent)
             for key, value in sorted(own.items()):
+                version = latest and declarer_of(latest, key, written)
+                now = self._stored.resolve(guarded_spec(version), realm) if version else None
                 entry, where = now and now.entries.get(key), label_of(agent, realm)
                 if value.link and self._given.get((agent, key)) == value.link:
                     continue

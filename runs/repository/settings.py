@@ -1,8 +1,13 @@
 """The `settings` and `servers` of cliq.yml, at the org's level and at each realm's."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
+from django.db.models import Q
+
+from catalog.agents.models import AgentVersion
 from catalog.agents.queries import agents_of, find_version
 from catalog.mcp.queries import saved_servers
 from catalog.settings.actions import Level, delete_secret, edit_settings
@@ -12,7 +17,7 @@ from cliq.core.org_file import SECRET_IN_FILE
 from cliq.core.secrecy import MCP_SECRET_PREFIX
 from cliq.core.settings.changes import Changes
 from cliq.core.settings.resolution import Value
-from cliq.core.settings.servers import SERVERS_KEY, required_secrets
+from cliq.core.settings.servers import SERVERS_KEY, is_mcp_key, required_secrets
 from cliq.core.wording import quote, suggest
 from hub.orgs.models import Org, Realm
 from runs.repository import servers
@@ -27,8 +32,13 @@ def apply(plan: Plan, root: Node) -> None:
             change = partial(servers.change, plan, level, node, _label(level))
             plan.report(node, edit_settings(level, change))
     for level, node in _levels(plan, root, "settings"):
-        with plan.step(node):
-            plan.report(node, edit_settings(level, partial(_change, plan, level, node)))
+        by_version = defaultdict[AgentVersion, list[Node]](list)
+        for member in node.members():
+            by_version[declarer_of(level.version, str(member.key))].append(member)
+        for version, members in by_version.items():
+            with plan.step(node):
+                own = replace(level, version=version)
+                plan.report(node, edit_settings(own, partial(_change, plan, own, members)))
     for level, _ in with_servers:
         now = level.changes().now
         for name, connection in now.servers.items():
@@ -71,6 +81,18 @@ def links_of_library(org: Org) -> dict[tuple[str, str], str]:
     }
 
 
+def declarer_of(latest: AgentVersion, key: str, among: Q | None = None) -> AgentVersion:
+    """The highest version that declares a key, since a team may pin one that still needs it."""
+
+    def declares(version: AgentVersion) -> bool:
+        return any(setting.key == key for setting in version.spec.settings)
+
+    if is_mcp_key(key) or declares(latest):
+        return latest
+    versions = latest.agent.versions.filter(among or Q()).order_by("-rank")
+    return next(filter(declares, versions), latest)
+
+
 def label_of(agent: str, realm: Realm | None) -> str:
     return f"{agent} in {realm}" if realm else agent
 
@@ -100,10 +122,11 @@ def _clear(key: str, changes: Changes) -> None:
     changes.update({}, [key])
 
 
-def _change(plan: Plan, level: Level, node: Node, changes: Changes) -> None:
+def _change(plan: Plan, level: Level, members: list[Node], changes: Changes) -> None:
     label, own = _label(level), changes.own
-    values, links = {}, {}
-    for member in node.members():
+    values: dict[str, str] = {}
+    links: dict[str, str] = {}
+    for member in members:
         key = str(member.key)
         if key == SERVERS_KEY:
             plan.refuse(member, "invalid_value", "MCP servers go under `servers`.")

@@ -55,6 +55,7 @@ def test_every_problem_is_found_and_nothing_changes_or_escapes(
         team_text("good"),
         team_text("bad", "1.0.0", "name: a, agent: echo, depends_on: [nothing]"),
     ]
+    apply(cast)
     events = AuditEvent.objects.count()
 
     with django_capture_on_commit_callbacks() as callbacks:
@@ -84,6 +85,7 @@ def test_a_secret_in_the_file_is_refused_without_being_repeated(cast):
         "settings: {jira: {api_token: !canary x}}",
         "library: {w: {url: 'https://w.example.test', headers: {Authorization: Bearer canary-1}}}",
         f"servers: {{codex: {{w: {{command: npx, args: [{token}]}}}}}}",
+        f"library: {{w: {{command: npx, env: {{A: '${{T}}'}}, defaults: {{T: {token}}}}}}}",
         "triggers: [{name: t, team: a, kind: webhook, secret: canary}]",
     ):
         assert [problem[1:] for problem in refused(cast, text)] == [("cliq.yml", 2)], text
@@ -211,3 +213,14 @@ def test_an_edit_of_an_exported_server_keeps_its_hidden_literals(cast):
     edited = {**wiki, "headers": {"Team": "blue", "Site": "canary"}}
     assert SavedServer.objects.get().connection == edited
     assert "blue" in cast.org.setting_values.get(key="mcp.servers").value.text
+
+
+def test_a_setting_that_only_a_pinned_version_declares_is_kept(cast):
+    older = manifest(settings={"required": [{"key": "depth"}], "optional": []})
+    pinning = team_text("ship", "1.0.0", "name: a, agent: tally@1.0.0")
+    both = [older, manifest(version="2.0.0")]
+
+    plan = apply(cast, "settings: {tally: {depth: 1.10}}", both, [pinning])
+
+    assert "create setting tally: depth" in done(plan)
+    assert 'depth: "1.10"' in cast.admin.api.data("orgs/export")["files"]["cliq.yml"]
