@@ -122,7 +122,8 @@ def _lacks(checked: CheckedRun, agents: AgentsPath) -> Iterator[Problem]:
     """What the machine lacks for the agents and the templates."""
     stored = LocalSettings(agents.names)
     for (name, pin), phase in {(u.spec.name, u.pin): u.phase for u in checked.agent_uses}.items():
-        if agent := agents.resolve(name, pin):
+        agent = agents.resolve(name, pin)
+        if agent and not agent.spec.obstacles:  # the checker has named those
             try:
                 found = unmet_here(stored.resolve(agent.spec))
                 yield from (_problem(u, phase) for u in found if launching.is_fatal(u, agent))

@@ -28,7 +28,7 @@ class AgentContext:
 
 class Host(Runner):
     def on_invoke(self, ctx: RunnerContext) -> AgentOutput | None:
-        execute = _execute_of(_load(Path(ctx.definition["entry"])), ctx.agent)
+        execute = _execute_of(_load(Path(str(ctx.definition["entry"]))), ctx.agent)
         output = execute(AgentContext(ctx))
         result: AgentOutput | None = asyncio.run(output) if inspect.iscoroutine(output) else output
         return result
