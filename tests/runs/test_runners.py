@@ -160,7 +160,7 @@ def test_a_mapping_with_declared_keys_is_checked_and_filled_by_type(cast, rig, m
 def test_a_runnable_agent_has_the_pages_of_any_other(cast):
     cast.operator.api.data("agents", **CENDRIIX)
     get, home = cast.member.browser.get, "/orgs/acme/agents/sorter/"
-    assert "agent : sorter" in words(get(home))
+    assert "agent : sorter inputs :" in words(get(home))
     assert "Used by" in words(get(home))
     assert "ctx.get" in words(get(f"{home}actions/"))
     assert get(f"{home}settings/").status_code == 200

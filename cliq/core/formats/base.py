@@ -133,6 +133,7 @@ def mapping_input(name: str, description: str, keys: Sequence[Field] | None = No
         "object",
         required=any(key.must_be_given for key in keys or ()),
         description=description,
+        example={"key": "value"} if keys is None else None,
         fields=tuple(keys or ()),
         is_closed=keys is not None,
     )

@@ -105,6 +105,8 @@ class Operation:
 
     def example(self) -> dict[str, Any]:
         phase: dict[str, Any] = {**self.shape.example(), **self.implied}
+        for each in self.agent.inputs.values() if self.agent.runner else ():
+            phase |= {} if each.example is None else {each.name: each.example}
         if self.agent.takes_role and self.shape.slots["role"].shape == Text():
             phase["role"] = "Say who the agent is, what to produce and what to leave alone."
         return {key: phase[key] for key in self.shape.slots if key in phase}
