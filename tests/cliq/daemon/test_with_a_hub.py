@@ -11,6 +11,7 @@ import pytest
 from tests.cliq.conftest import Machine
 from tests.support import mcp_wiki
 from tests.support.engine import REVIEW, SLEEPER, assert_gone, files_holding, sh, team
+from tests.support.formats import CENDRIIX
 from tests.support.servers import eventually
 from tests.support.settings import with_mcp
 from tests.support.slack import DEAD, HOOK, Slack
@@ -335,3 +336,22 @@ def test_a_run_that_loops_stops_at_its_budget_is_raised_and_finishes(site):
     assert "ada set its budget to $2.00" in followed.stdout
     assert (site.read("prepared"), site.read("calls")) == ("x", "xxxx")
     assert site.owner.data("runs/get_usage", run_id=run_id)["run"]["cost_usd"] == 1
+
+
+def test_a_cendriix_agent_runs_from_the_daemons_path_and_steps_reach_the_hub(site):
+    folder = site.folder / "agents" / "sorter"
+    folder.mkdir(parents=True)
+    (folder / "agent.json").write_text(json.dumps(CENDRIIX))
+    (folder / "sorter.py").write_text("execute = lambda ctx: ctx.output(sorted(ctx.get('of')))")
+    site.owner.data("agents", **CENDRIIX)
+    site.add_agent("stepper", "ctx.step('read', id='read').log.info(ctx.upstream_text)")
+    refresh_inventory(site, "stepper")
+
+    sort = "name: sort, agent: sorter@1.0.0, inputs: {of: [2, 1]}"
+    run_id = site.enqueue(sort, "name: after, agent: stepper, depends_on: sort")
+    site.until(run_id, "completed")
+
+    assert site.outputs(run_id)["sort"] == "[1, 2]"
+    assert site.owner.data("runs/get_status", run_id=run_id)[0]["agent_version"] == "1.0.0"
+    [step] = site.owner.data("runs/get_steps", run_id=run_id)["items"]
+    assert (step["phase"], step["name"], step["status"]) == ("after", "read", "done")
