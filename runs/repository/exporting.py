@@ -1,7 +1,7 @@
 """An org as the files of a folder."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 from uuid import UUID
 
@@ -81,14 +81,19 @@ class Export:
                 break
             ids |= more
         agents = AgentVersion.objects.filter(agent__org=self._org).select_related("agent")
-        for agent in agents.defer("manifest_json").order_by("agent__key", "rank"):
-            if agent.is_latest or (agent.agent.key, agent.version) in pins:
-                self._add_agent(agent)
-                self._agent_ids.append(agent.id)
+        rows = [
+            row
+            for row in agents.defer("manifest_json").order_by("agent__key", "rank")
+            if row.is_latest or (row.agent.key, row.version) in pins
+        ]
+        counts = Counter(row.agent_id for row in rows)
+        for row in rows:
+            self._add_agent(row, is_alone=counts[row.agent_id] == 1)
+            self._agent_ids.append(row.id)
         for team in teams.filter(id__in=ids).order_by("team__name", "rank"):
             self._add_team(team)
 
-    def _add_agent(self, row: AgentVersion) -> None:
+    def _add_agent(self, row: AgentVersion, *, is_alone: bool) -> None:
         name, manifest = row.agent.name, row.manifest
         path, override = _folder("agents", name, row), {}
         if row.format in _MANIFESTS:
@@ -101,7 +106,7 @@ class Export:
             override = {key: manifest[key] for key in kept if key in manifest}
         if (spec := check(Submission(manifest, path), row.format).spec) is None:
             self._warn("invalid_manifest", f"`{row}` fails today's checks, so mend {path}.")
-        elif row.version != (spec.version or next_patch(None)):
+        elif row.version != (spec.version or (is_alone and next_patch(None))):
             override["version"] = row.version
         if override:
             self._overrides[path] = override

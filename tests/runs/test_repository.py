@@ -224,3 +224,16 @@ def test_a_setting_that_only_a_pinned_version_declares_is_kept(cast):
 
     assert "create setting tally: depth" in done(plan)
     assert 'depth: "1.10"' in cast.admin.api.data("orgs/export")["files"]["cliq.yml"]
+
+
+def test_an_export_numbers_each_version_of_a_format_that_has_no_numbers(cast):
+    for entry in ("old.py", "new.py"):
+        definition = {"id": "audit", "description": "Audits", "runtime": "python", "entry": entry}
+        apply(cast, agents=[definition])
+    first, second = cast.org.agents.get().versions.order_by("rank")
+    publish(cast.admin, team_text("ship", "1.0.0", f"name: a, agent: {first}"))
+
+    text = cast.admin.api.data("orgs/export")["files"]["cliq.yml"]
+
+    assert f"agents/{first}/agent.json:\n    version: {first.version}\n" in text
+    assert f"agents/audit/agent.json:\n    version: {second.version}\n" in text
