@@ -1,5 +1,6 @@
 """The fields of a budget, and the form that raises one."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -38,8 +39,8 @@ class BudgetForm(forms.Form):
 
 
 class RaiseForm(BudgetForm):
-    def __init__(self, *args: Any, run: Run) -> None:
-        super().__init__(*args, initial=run.limits, auto_id="raise-%s")
+    def __init__(self, data: Mapping[str, Any] | None = None, *, run: Run) -> None:
+        super().__init__(data, initial=run.limits, auto_id="raise-%s")
         self.fields[
             "max_cost_usd"
         ].help_text = (

@@ -132,8 +132,8 @@ class AnswerForm(InputsForm):
 
 
 class ResumeForm(BudgetForm):
-    def __init__(self, *args: Any, run: Run) -> None:
-        super().__init__(*args, initial=run.limits)
+    def __init__(self, data: Mapping[str, Any] | None = None, *, run: Run) -> None:
+        super().__init__(data, initial=run.limits)
         phases = [(phase.name, phase.name) for phase in run.plan.team.phases] if run.plan else []
         stopped = [] if run.state == RunState.COMPLETED else [("", "Where it stopped")]
         self.fields["from_phase"] = forms.CharField(

@@ -23,7 +23,7 @@ from hub.audit.models import AuditAction
 from hub.common.errors import ConflictError, ForbiddenError, InvalidError, NotFoundError
 from hub.encryption.cipher import encrypt
 from hub.webhooks.signing import new_secret
-from runs.budgets.bodies import BudgetBody
+from runs.budgets.bodies import budget_in
 from runs.daemons.queries import daemons_of
 from runs.dispatch.bodies import RunSpec
 from runs.dispatch.checking import Order, check_dispatch
@@ -189,7 +189,7 @@ def _set_order(
     merged = {**stored, **given}
     if given.get("daemon_id") and "realm_id" not in given:
         merged["realm_id"] = None  # the daemon's
-    if merged.get("budget") == BudgetBody():  # which takes its limits away
+    if "budget" in given and not budget_in(given["budget"]):  # which takes its limits away
         merged["budget"] = None
     spec = parse(RunSpec, {**merged, "daemon_id": merged.get("daemon_id") or None})
     order = order_of(spec, access)

@@ -8,12 +8,11 @@ from concurrent.futures import Future
 
 import typer
 
-from cliq.cli.runs import budgets
 from cliq.core.budgets import Budget, Spend
 from cliq.core.wording import listing, printable
 from cliq.engine import Answer, Question
 from cliq.protocol.evidence import Evidence
-from cliq.terminal import output
+from cliq.terminal import budgets, output
 from cliq.terminal.evidence import show_evidence
 
 

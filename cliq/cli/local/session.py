@@ -8,7 +8,6 @@ from contextlib import suppress
 from uuid import UUID
 
 from cliq.cli.local import prompting
-from cliq.cli.runs.budgets import RAISE_OPTIONS
 from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.wording import quote
@@ -22,6 +21,7 @@ from cliq.engine.journal import remove
 from cliq.protocol.daemons import Heartbeat
 from cliq.protocol.states import RunState
 from cliq.terminal import output
+from cliq.terminal.budgets import RAISE_OPTIONS
 
 UNPAIRED = "local"
 

@@ -61,7 +61,8 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Say whether a team could run, with every reason why not."""
-    from cliq.cli.runs import budgets, checking
+    from cliq.cli.runs import checking
+    from cliq.terminal import budgets
 
     budget = budgets.of_options(max_total_tokens, max_cost_usd)
     request = checking.RunRequest.of(team, pairs(inputs), org, realm, daemon, workspace)
@@ -94,7 +95,8 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Run a team: a published one on a daemon, or a path here."""
-    from cliq.cli.runs import budgets, checking, starting
+    from cliq.cli.runs import checking, starting
+    from cliq.terminal import budgets
 
     values, budget = pairs(inputs), budgets.of_options(max_total_tokens, max_cost_usd)
     if not checking.is_path(team):
@@ -200,7 +202,8 @@ def resume(
     as_json: AsJson = False,
 ) -> None:
     """Go on with a run that has ended, or raise the budget of one that has reached it."""
-    from cliq.cli.runs import budgets, control, finding
+    from cliq.cli.runs import control, finding
+    from cliq.terminal import budgets
 
     budget = budgets.of_options(max_total_tokens, max_cost_usd)
     control.resume(

@@ -5,7 +5,6 @@ from typing import Any
 import typer
 
 from cliq.cli.runs import following
-from cliq.cli.runs.budgets import RAISE_OPTIONS
 from cliq.cli.runs.finding import AnyRun
 from cliq.cli.runs.local_runs import LocalRun
 from cliq.cli.runs.showing import supply_command
@@ -14,6 +13,7 @@ from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.wording import listing
 from cliq.terminal import output
+from cliq.terminal.budgets import RAISE_OPTIONS
 
 
 def cancel(run: AnyRun, *, as_json: bool) -> None:

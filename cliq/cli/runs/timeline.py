@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from cliq.cli.runs.budgets import RAISE_OPTIONS
 from cliq.core.printed import plain
+from cliq.terminal.budgets import RAISE_OPTIONS
 
 
 def lines_of(entry: dict[str, Any], run_id: str) -> Iterator[str]:

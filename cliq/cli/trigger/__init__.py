@@ -71,8 +71,8 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Add a schedule or a webhook that starts a team with your rights."""
-    from cliq.cli.runs import budgets
     from cliq.cli.trigger import changing
+    from cliq.terminal import budgets
 
     if webhook == (cron is not None):
         raise typer.BadParameter("give either --cron or --webhook.")
@@ -127,8 +127,8 @@ def update(
     as_json: AsJson = False,
 ) -> None:
     """Change what is given. You become its maker, which resumes a paused trigger."""
-    from cliq.cli.runs import budgets
     from cliq.cli.trigger import changing, finding
+    from cliq.terminal import budgets
 
     fields = {
         "name": name,
