@@ -4,6 +4,7 @@ Every command is declared at start-up, so these modules import what is slow (htt
 validators) only inside the functions that need it.
 """
 
+import gc
 from typing import Annotated
 
 import typer
@@ -67,4 +68,5 @@ def cliq(
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # at Python 3.11's 700, collecting takes a seventh of a start
     program.run(app, "cliq")
