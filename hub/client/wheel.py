@@ -37,6 +37,7 @@ REQUIREMENTS = (
     "pyyaml>=6.0",
     "rapidfuzz>=3.9",
     "referencing>=0.35",
+    "regress>=2025.5",
     "rich>=13.9",
     "semver>=3.0",
     "socksio>=1.0",
