@@ -10,6 +10,7 @@ from http import HTTPStatus
 
 from cliq.daemon import orphans
 from cliq.daemon.connection import Connection, HubError
+from cliq.daemon.cortex import HubStore
 from cliq.daemon.sender import ReportSender
 from cliq.daemon.tokens import fetch_token
 from cliq.engine import Ending, Journal, Run, RunRecord, RunSettings
@@ -57,6 +58,7 @@ class Runner:
             return await fetch_token(self._connection, agent, url, **held)
 
         settings = RunSettings({self._connection.pairing.token}, fetch_token=get_token)
+        settings.cortex = HubStore(self._connection, record.lease_id)
         run = Run(self._journal, record, settings)
         run.reporter.on_report = send
         return run

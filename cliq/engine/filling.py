@@ -15,6 +15,7 @@ from cliq.core.templates import lone_reference, split
 from cliq.core.wording import quote
 from cliq.engine.context import PhaseContext
 from cliq.engine.invocation import Command, Condition, Filled, Invocation, PhaseError
+from cliq.engine.invocation.cortex import Cortex
 from cliq.engine.state import new_id
 
 _TRUTH = {"true": True, "false": False}
@@ -57,6 +58,7 @@ def invocation_of(context: PhaseContext) -> Invocation:
         messages=list(state.messages),
         checkpoint=state.checkpoint,
         remembered=state.remembered,
+        cortex=Cortex(settings.cortex, context.run.record.id, context.place.label),
         limits=settings.limits,
         prices=settings.prices,
         get_token=settings.get_token,

@@ -17,6 +17,7 @@ from cliq.core.settings.servers import Servers
 from cliq.core.settings.visibility import resolution_shown_to_members
 from cliq.core.spec import ANY_SERVER, AgentSpec
 from cliq.core.teams import Plan
+from cliq.engine.invocation.cortex import LocalStore, Store
 from cliq.machine import credentials, environment
 from cliq.machine.agents_path import AgentsPath
 from cliq.machine.settings import LocalSettings
@@ -39,6 +40,7 @@ class RunSettings:
     limits: Limits | None = None  # the Hub's, if it has said them
     prices: dict[str, Price] = field(default_factory=dict)  # the org's own
     fetch_token: Callable[[str, str], Awaitable[str]] | None = None  # from the Hub
+    cortex: Store = field(default_factory=LocalStore)  # a daemon's runs have the Hub's
 
     def __post_init__(self) -> None:
         self.redactor = Redactor(self.secrets, self.other_secrets)

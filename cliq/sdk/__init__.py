@@ -14,6 +14,7 @@ from cliq.sdk.contexts import (
     LlmContext,
     StandardContext,
 )
+from cliq.sdk.cortex import Cortex
 from cliq.sdk.daemon import AgentError
 from cliq.sdk.steps import Step
 
@@ -26,6 +27,7 @@ __all__ = [
     "CliContext",
     "ConnectorAgent",
     "ConnectorContext",
+    "Cortex",
     "GateAgent",
     "GateContext",
     "LlmAgent",

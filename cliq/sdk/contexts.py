@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NoReturn, TypedDict, cast
 
+from cliq.sdk.cortex import Cortex
 from cliq.sdk.daemon import AgentError, Daemon
 from cliq.sdk.steps import Log, Step
 
@@ -48,6 +49,7 @@ class BaseContext:
     def __init__(self, payload: Json) -> None:
         self._daemon = Daemon(payload["callback"])
         self.log = Log(self._daemon)
+        self.cortex = Cortex(self._daemon)
         vars(self).update({key: value for key, value in payload.items() if key != "callback"})
 
     def complete(self, output: AgentOutput | str | None = None) -> NoReturn:

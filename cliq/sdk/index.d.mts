@@ -129,6 +129,14 @@ export class Step {
   run<T>(work: (step: Step) => T | Promise<T>): Promise<T>;
 }
 
+/** Memory that outlasts a run. Neither call gives a promise, so `await` may be left out. */
+export interface Cortex {
+  /** The data of each `entity` that has the selector's other fields, the oldest first. */
+  query<T = Values>(selector?: { entity?: string } & Values): T[];
+  /** Stores it in place of any with the same `data.id`. Gives the id that Cortex uses. */
+  write(entity: string, data: Values): string;
+}
+
 export class BaseContext {
   agent: string;
   run_id: string;
@@ -162,6 +170,7 @@ export class BaseContext {
   notice: Notice | null;
   /** Whether this is a connection test, which goes to `on_test`. */
   is_test: boolean;
+  cortex: Cortex;
   log: Log;
 
   complete(output?: AgentOutput | string): Ended;

@@ -1,8 +1,8 @@
 // The agent SDK for Node: the classes and contexts of `cliq.sdk`, with no dependencies.
 import { spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { request } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
+import { post, postAndWait } from './http.mjs';
 
 const NOT_INVOKED = "This is a Cliq agent. Name it in a team's phase, and start that with `cliq run`.";
 const WAITS = ['ask', 'wait_for_budget'];
@@ -42,20 +42,34 @@ class Daemon {
     return this.#ending;
   }
 
+  /** Holds up the whole process, and goes ahead of any calls that are queued. */
+  callAndWait(verb, message) {
+    return replyTo(verb, postAndWait(...this.#request(verb), JSON.stringify(message, plain)));
+  }
+
   async #post(verb, body) {
+    return replyTo(verb, await post(...this.#request(verb), body));
+  }
+
+  #request(verb) {
     const { url, token } = this.#callback;
     const headers = { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' };
-    const response = await new Promise((resolve, reject) => {
-      request(`${url}/${verb}`, { method: 'POST', headers, agent: false }, resolve)
-        .on('error', reject)
-        .end(body);
-    });
-    const reply = JSON.parse(await readText(response));
-    if (response.statusCode !== 200) {
-      throw new AgentError('call_refused', `The daemon refused \`${verb}\`. ${reply.error}`);
-    }
-    return reply;
+    return [`${url}/${verb}`, headers];
   }
+}
+
+function replyTo(verb, { status, body }) {
+  const reply = JSON.parse(body);
+  if (status === 200) return reply;
+  throw new AgentError('call_refused', `The daemon refused \`${verb}\`. ${reply.error}`);
+}
+
+/** Neither call gives a promise, so each works with and without `await`. */
+function cortexOf(daemon) {
+  return {
+    query: (selector) => daemon.callAndWait('cortex_query', { selector }).items,
+    write: (entity, data) => daemon.callAndWait('cortex_write', { entity, data }).id,
+  };
 }
 
 function plain(_key, value) {
@@ -116,6 +130,7 @@ export class BaseContext {
     Object.assign(this, fields);
     this.#daemon = new Daemon(callback);
     this.log = logOf(this.#daemon);
+    this.cortex = cortexOf(this.#daemon);
   }
 
   complete(output) {

@@ -16,6 +16,7 @@ from cliq.core.pricing import Prices
 from cliq.core.redaction import Redactor, SecretInFileError
 from cliq.core.wording import listing, printable, quote
 from cliq.engine.invocation import artifacts
+from cliq.engine.invocation.cortex import Cortex
 from cliq.engine.invocation.loopback import Message, RefusedError
 from cliq.engine.invocation.messages import TERMINATORS, read, required_text, review_of, usage_of
 from cliq.engine.invocation.outcomes import Result, Usage
@@ -39,10 +40,12 @@ class Conversation:
         prices: Prices,
         add_usage: Callable[[Usage], None],
         steps: Steps,
+        cortex: Cortex | None,
     ) -> None:
         self._host, self._redactor, self._workspace = host, redactor, workspace
         self._limits, self._prices, self._add_usage = limits, prices, add_usage
         self._steps = steps
+        self._cortex = cortex
         self.ended: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
         self._may_finish = 0 not in host.budget_left().as_dict().values()
 
@@ -78,6 +81,8 @@ class Conversation:
             return await self._usage_within_budget(message)
         if verb in ("budget", "wait_for_budget"):
             return await self._budget(waits=verb == "wait_for_budget")
+        if verb in ("cortex_query", "cortex_write"):
+            return await self._use_cortex(message, writes=verb == "cortex_write")
         plain_calls = {
             "log": self._log,
             "progress": self._progress,
@@ -142,6 +147,11 @@ class Conversation:
             self._may_finish = True
         left = self._host.budget_left()
         return {"tokens": left.max_total_tokens, "cost_usd": left.max_cost_usd}
+
+    async def _use_cortex(self, message: Message, *, writes: bool) -> Message:
+        if self._cortex is None:
+            raise RefusedError("Only a phase has Cortex. A connection test or a notice does not.")
+        return await (self._cortex.write if writes else self._cortex.query)(message)
 
     def _remember(self, message: Message) -> None:
         self._host.remember(required_text(message, "key"), message.get("value"))

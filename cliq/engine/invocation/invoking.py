@@ -164,6 +164,7 @@ class _Attempt:
             invocation.prices,
             self.add_usage,
             self.steps,
+            invocation.cortex,
         )
         stdout = Transcript(self.redactor, self.host.log)
         stderr = Transcript(self.redactor, self.host.log, keep=_ERROR_TAIL)

@@ -10,6 +10,7 @@ from cliq.core.pricing import Prices
 from cliq.core.redaction import Redactor
 from cliq.core.shell import Filled
 from cliq.core.spec import AgentSpec
+from cliq.engine.invocation.cortex import Cortex
 from cliq.engine.invocation.outcomes import Output, PhaseError, ReviewRequest, Usage
 from cliq.protocol.commands import Limits
 from cliq.protocol.steps import StepChange
@@ -59,6 +60,7 @@ class Invocation:
     remembered: Mapping[str, Any] = field(default_factory=dict)  # by its earlier attempts
     notice: Mapping[str, Any] | None = None  # to send, in place of a phase's work
     is_test: bool = False  # of the agent's settings, in place of a phase's work
+    cortex: Cortex | None = None  # only a phase has it
     limits: Limits | None = None  # of the Hub that hears of the run
     prices: Prices = field(default_factory=dict)  # the org's own
 
