@@ -55,7 +55,7 @@ class InsightFigures(Reply):
 
 class InsightGroup(InsightFigures):
     key = TextOrNull(help_text="A day, a realm's id, or a name.")
-    label = serializers.CharField()
+    label = serializers.CharField()  # type: ignore[assignment]
     detail = TextOrNull(help_text="An agent's version, or a trigger's team.")
 
 

@@ -107,8 +107,8 @@ class Chart:
         if self.is_time and _SECOND / 2 < least <= _TIME_STEPS[-1]:
             return next(step for step in _TIME_STEPS if step >= least)
         unit: float = _HOUR if self.is_time and least > _HOUR else 1
-        unit *= 10 ** math.floor(math.log10(least / unit))
-        return next(count * unit for count in (1, 2, 5, 10, 20) if count * unit >= least)
+        unit *= math.pow(10, math.floor(math.log10(least / unit)))
+        return unit * next(count for count in (1, 2, 5, 10, 20) if count * unit >= least)
 
     @cached_property
     def _top(self) -> float:
@@ -156,7 +156,7 @@ def charts_of(series: Series, *, of_attempts: bool) -> list[Chart]:
         Measure("In progress", "accent", "in_progress"),
     )
     times = (Measure("Median", "accent", "median_ms"), Measure("p95", "warning", "p95_ms"))
-    tokens = (Measure("In", "accent", "tokens_in"), Measure("Out", "type-notify", "tokens_out"))
+    tokens = (Measure("In", "accent", "tokens_in"), Measure("Out", "strong", "tokens_out"))
     cost = (Measure("Known cost", "accent", "known_cost_usd"),)
     return [
         Chart("Attempts" if of_attempts else "Runs", outcomes, series, wording.brief),

@@ -209,7 +209,7 @@ def _phases(root: _Member) -> Iterator[Part]:
 
 
 def _outcome(attempt: Any, run: Run) -> str:
-    """An attempt that a cancel cut short did not fail. `history.filters` says the same in SQL."""
+    """An attempt that a cancel cut short did not fail. `troubled_in` says the same in SQL."""
     if attempt.status != PhaseStatus.FAILED:
         return "completed" if attempt.status == PhaseStatus.DONE else "in_progress"
     ended_with_run = (

@@ -38,7 +38,10 @@ def percent(share: float | None) -> str:
 
 
 def dollars(amount: float) -> str:
-    return pricing.dollars(amount) if amount < 100 else f"${amount:,.0f}"
+    """To three digits or so, where a run's page has them all."""
+    if amount >= 100:
+        return f"${amount:,.0f}"
+    return pricing.dollars(round(amount, 2) if amount >= 0.1 else amount)
 
 
 def cost(figures: Figures) -> str:
