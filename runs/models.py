@@ -2,6 +2,7 @@
 
 from runs.artifacts.models import Artifact
 from runs.connections.models import ConnectionTest, LastOutcome, ServerOutcome
+from runs.cortex.models import Entity, EntityTerm, EntityWrite
 from runs.costs.models import ModelPrice
 from runs.daemons.models import Daemon, ProgramList, Uptime
 from runs.dispatch.models import Command
@@ -19,6 +20,9 @@ __all__ = [
     "ConnectionTest",
     "Contribution",
     "Daemon",
+    "Entity",
+    "EntityTerm",
+    "EntityWrite",
     "Event",
     "Firing",
     "FrozenPlan",

@@ -4,6 +4,7 @@ from celery import shared_task
 
 from runs.connections import actions as connections
 from runs.connections.models import ConnectionTest
+from runs.cortex import actions as cortex
 from runs.daemons import liveness
 from runs.dispatch import delivery, handout, holds
 from runs.history import retention
@@ -37,4 +38,5 @@ def forget_old_runs() -> None:
     retention.forget_old_runs()
     delivery.forget_old_commands()
     connections.forget_old_tests()
+    cortex.forget_old_writes()
     redaction.forget_given_secrets()

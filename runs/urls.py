@@ -14,6 +14,7 @@ from runs.waiting import api as waiting
 urlpatterns = [
     path("orgs/<slug:org>/", include("runs.pages.urls")),
     path("", include("runs.connections.urls")),
+    path("", include("runs.cortex.urls")),
     path("", include("runs.costs.urls")),
     path("", include("runs.insights.urls")),
     path("mcp", mcp),

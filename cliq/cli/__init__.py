@@ -12,6 +12,7 @@ import typer
 from cliq.cli import (
     account,
     agent,
+    cortex,
     daemon,
     doctor,
     imports,
@@ -40,6 +41,7 @@ app.add_typer(daemon.app, name="daemon")
 app.add_typer(settings.app, name="settings")
 app.add_typer(secret.app, name="secret")
 app.add_typer(price.app, name="price")
+app.add_typer(cortex.app, name="cortex")
 app.add_typer(mcp.app, name="mcp")
 app.add_typer(realm.app, name="realm")
 app.add_typer(member.app, name="member")

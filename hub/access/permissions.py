@@ -15,6 +15,7 @@ class Permission(Enum):
     TEST_AGENTS = Role.OPERATOR, "test an agent's settings"
     PAIR_DAEMONS = Role.OPERATOR, "pair daemons"
     SET_REALM_VALUES = Role.OPERATOR, "set a realm's values"
+    WRITE_CORTEX = Role.OPERATOR, "write or delete entities in Cortex"
     SET_ORG_VALUES = Role.ADMIN, "set the org's values"
     MANAGE_MCP = Role.ADMIN, "manage MCP servers and their secrets"
     MANAGE_MEMBERS = Role.ADMIN, "manage members and invitations"

@@ -74,6 +74,8 @@ class AuditAction(models.TextChoices):
     TRIGGER_DELETE = "trigger.delete", "deleted the trigger"
     TRIGGER_FIRE = "trigger.fire", "fired the trigger"
     TRIGGER_PAUSE = "trigger.pause", "paused the trigger"
+    CORTEX_WRITE = "cortex.write", "wrote the Cortex entity"
+    CORTEX_DELETE = "cortex.delete", "deleted the Cortex entity"
     PRICE_SET = "price.set", "set the price of"
     PRICE_DELETE = "price.delete", "deleted the price of"
     WEBHOOK_CREATE = "webhook.create", "added the webhook"

@@ -51,6 +51,8 @@ WORDS: dict[str, tuple[str, str] | None] = {
     "runs.ConnectionTest": None,
     "runs.Contribution": None,
     "runs.Daemon": ("daemon", "daemons"),
+    "runs.Entity": ("entity in Cortex", "entities in Cortex"),
+    "runs.EntityWrite": None,
     "runs.FrozenPlan": None,
     "runs.LastOutcome": ("test result of an agent", "test results of agents"),
     "runs.ModelPrice": ("price of a model", "prices of models"),

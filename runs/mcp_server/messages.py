@@ -22,9 +22,13 @@ from rest_framework.response import Response
 
 from cliq.core.wording import quote
 from hub import __version__
-from runs.mcp_server import catalog_tools, insight_tools, run_tools
+from runs.mcp_server import catalog_tools, cortex_tools, insight_tools, run_tools
 
-TOOLS = {tool.name: tool for tool in (*catalog_tools.TOOLS, *run_tools.TOOLS, *insight_tools.TOOLS)}
+TOOLS = {
+    tool.name: tool
+    for module in (catalog_tools, run_tools, insight_tools, cortex_tools)
+    for tool in module.TOOLS
+}
 
 _VERSION_HEADER = "MCP-Protocol-Version"
 _SERVER = {"name": "cliq-hub", "title": "Cliq Hub", "version": __version__}

@@ -30,6 +30,9 @@ MORE = [
     page("/v1/artifacts/download?artifact_id={file}"),
     api("reviews/get_by_id", "member", review_id="{review}"),
     api("reviews/get", "member", waiting_for_me=True),
+    *(api("cortex/query", "member", realm_id=realm) for realm in ("{realm}", None)),
+    api("cortex/query", "member", selector={"id": "same"}),
+    api("cortex/write", "operator", realm_id="{realm}", entity="note", data={}),
     api("runs/get_logs", "member", q="line"),
     api("runs/enqueue", "operator", team="ship", tx_id="first"),
     api("runs/check", "member", team="ship", daemon_id="{daemon}"),
@@ -48,10 +51,11 @@ MORE = [
     page("runs/{run}/reviews/{review}/"),
     *(api("insights/get", "member", group_by=by) for by in ("realm", "trigger", "agent")),
     *(page(f"{path}?by=realm") for path in ("insights/", "insights/csv/")),
-    *(page(f"{tab}/?realm={{slug}}") for tab in ("insights", "runs")),
+    *(page(f"{tab}/?realm={{slug}}") for tab in ("insights", "runs", "cortex")),
 ]
 TOOLS = {
     "list_orgs": {},
+    "query_cortex": {"realm": "{slug}"},
     "get_insights": {"group_by": "realm"},
     "list_runs": {},
     "get_run": {"run_id": "{run}"},
@@ -100,6 +104,7 @@ def plant(cast):
         "review": waiting.ask_for_review(**asked),
         "realm_change": call("agents/get_settings_history", **jira)["items"][0]["id"],
         "shared": call("secrets/set", name="CANARY_SECRET", value="a secret value", **here)["id"],
+        "entity": call("cortex/write", entity="canary-entity", data={"id": "same"}, **here)["id"],
         "grant": grant.id,
         "trigger": webhook(owner, name="canary-trigger", **here)["id"],
         "test": call("agents/test", name="echo", **here)["test_id"],
@@ -170,6 +175,6 @@ def test_nothing_of_a_private_realm_reaches_those_outside_it(cast):
     cast.owner.api.data("realms/update", realm_id=planted["realm"], user_ids=[cast.member.user.id])
     reads = (r for r in requests() if re.match("/v1/.*(get|download)|/mcp", r.path))
     seen = "".join(ask(cast.member, route, things)[1] for route in reads)
-    kinds = "realm name daemon run log file bytes output error review value server trigger"
+    kinds = "realm name daemon run log file bytes output error review value server trigger entity"
     assert [kind for kind in kinds.split() if f"canary-{kind}" not in seen] == []
     assert "canary-run" in ask(cast.member, list(requests())[-3], things)[1]

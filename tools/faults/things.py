@@ -22,6 +22,7 @@ class Things:
         self.org_id = owner.data("orgs/create", slug=self.slug)["id"]
         self._data("prices/set", model="house", input_per_mtok=1, output_per_mtok=2)
         self._fields = {
+            "entity_id": self._data("cortex/write", entity="note", data={"id": 1})["id"],
             **self._people(colleague),
             **self._catalog(),
             **self._library(),
@@ -41,6 +42,8 @@ class Things:
             "agents/": agent,
             "agents/register": {"name": fresh, "format": "cliq"},
             "agent-blueprints": blueprint,
+            "cortex/": {"id": fields["entity_id"], "entity": "note", "data": {"id": fresh}},
+            "cortex/write": {"run_id": None, "lease_id": None},
             "invitations/create": {"email": f"{fresh}@example.com"},
             "invitations/sign_up": {"username": fresh},
             "mcp/": {"name": "saved"},

@@ -1,0 +1,1 @@
+"""Cortex: a realm's memory, which outlasts its runs."""
