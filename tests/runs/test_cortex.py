@@ -165,4 +165,7 @@ def test_the_page_searches_and_shows_who_wrote(cast, run, same_queries):
     assert "A selector is JSON" in page(q="{oops")
     assert "/delete/" not in page()
     assert "/delete/" in page(cast.operator)
-    same_queries(page, lambda: run.report("cortex/write", entity="more", data={}))
+    same_queries(
+        lambda: cast.member.browser.get("/orgs/acme/cortex/"),
+        lambda: run.report("cortex/write", entity="more", data={}),
+    )
