@@ -4,6 +4,7 @@ import asyncio
 import http.client
 import json
 import os
+import select
 from contextlib import ExitStack
 
 import pytest
@@ -112,10 +113,16 @@ def test_one_sender_cannot_fill_the_disk_with_unfinished_uploads(site):
     def status():
         return daemon.send(upload_path(site.run, "next"), content=bytes(6 * MB)).status_code
 
+    def is_refused():
+        """An upload that is still arriving may be refused in place of the next, and starts anew."""
+        if len(lines) - len(select.select(lines, [], [], 0)[0]) < 5:
+            lines.append(stack.enter_context(opened(site.hub.port, start)))
+            return False
+        return status() == 503
+
     with ExitStack() as stack:
-        for _ in range(5):
-            stack.enter_context(opened(site.hub.port, start))
-        eventually(lambda: status() == 503)
+        lines = [stack.enter_context(opened(site.hub.port, start)) for _ in range(5)]
+        eventually(is_refused)
         assert site.owner.send("runs/get", json={"padding": "x" * MB}).status_code == 200
     eventually(lambda: status() == 201)
 
