@@ -23,8 +23,9 @@ from rest_framework.response import Response
 from cliq.core.wording import quote
 from hub import __version__
 from runs.mcp_server import catalog_tools, cortex_tools, insight_tools, run_tools
+from runs.mcp_server.tool import Tool
 
-TOOLS = {
+TOOLS: dict[str, Tool] = {
     tool.name: tool
     for module in (catalog_tools, run_tools, insight_tools, cortex_tools)
     for tool in module.TOOLS

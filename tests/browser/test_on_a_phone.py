@@ -5,7 +5,9 @@ from hub.models import Token
 from tests.support.settings import FORGE
 
 LONG = "a_name_that_is_far_too_long_for_the_width_of_a_phone"
-PAGES = "agents mcp_library teams runs daemons members invitations org_tokens secrets audit_log"
+PAGES = (
+    "agents mcp_library teams runs cortex daemons members invitations org_tokens secrets audit_log"
+)
 TOO_WIDE = """() => [document.documentElement, ...document.querySelectorAll(".scroll:has(table)")]
     .filter((each) => each.scrollWidth > each.clientWidth).map((each) => each.className)"""
 
