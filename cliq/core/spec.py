@@ -17,6 +17,7 @@ TRANSPORTS = ("http", "stdio")
 SETTING_TYPES = ("string", "url", "number", "integer", "boolean", "json", "channels")
 
 CREDENTIALS_REFUSED = "credentials_refused"  # an agent that fails with this code counts as failing
+APPROVAL_REJECTED = "approval_rejected"  # a person said no, so the phase is not retried
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from typing import Any
 
 from cliq.core.budgets import BUDGET_REACHED
 from cliq.core.errors import CliqError
+from cliq.core.spec import APPROVAL_REJECTED
 from cliq.engine import reports
 from cliq.engine.context import PhaseContext
 from cliq.engine.invocation import Failure, InputRequest, Output, Result, ReviewRequest, Verdict
@@ -98,6 +99,8 @@ class AgentStep(Step):
             case Output():
                 self.finish(result)
             case Failure():
+                if result.code == APPROVAL_REJECTED:
+                    self.state.is_rejected = True
                 self.fail_attempt(result)
             case _ if stopping := self.context.stopping:
                 self.fail(stopping.error)

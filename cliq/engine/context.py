@@ -55,6 +55,10 @@ class RunContext:
         """The folder for each attempt's `$CLIQ_OUTPUT`."""
         return self._made("data")
 
+    def checkpoints(self, name: str) -> Path:
+        """Few agents have any, so they make the folder themselves."""
+        return self.journal.folder(self.record.id) / "checkpoints" / name
+
     def _made(self, name: str) -> Path:
         folder = self.journal.folder(self.record.id) / name
         folder.mkdir(parents=True, exist_ok=True)

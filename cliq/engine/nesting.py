@@ -115,8 +115,10 @@ class NestingStep(Step):
             if state.is_settled or state.nested_id:
                 state.attempt = int(state.is_settled)
                 journal.save_phase(root_id, nested_id, name, state)
-            elif state.objection or state.remembered or state.former_id:
-                kept = replace(state.memory, objection=state.objection)
+            elif state.objection or state.remembered or state.former_id or state.checkpoints_id:
+                kept = replace(
+                    state.memory, objection=state.objection, checkpoints_id=state.checkpoints_id
+                )
                 journal.save_phase(root_id, nested_id, name, kept)
 
     def _recall(self, former: str | None, nested_id: str) -> None:

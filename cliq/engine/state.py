@@ -81,6 +81,7 @@ class PhaseState:
 
     question: Question | None = None
     checkpoint: Any = None
+    checkpoints_id: str | None = None  # names a runner's folder, until the phase starts afresh
     remembered: dict[str, Any] = field(default_factory=dict)  # until a gate sends the work back
     messages: list[dict[str, str]] = field(default_factory=list)
     unheard: dict[str, list[str]] = field(default_factory=dict)  # answers, by their question

@@ -12,7 +12,7 @@ from cliq.engine import reports, schemas
 from cliq.engine.context import PhaseContext
 from cliq.engine.invocation import Failure, Output, PhaseError, Result, Tested
 from cliq.engine.job import Job, JobPool
-from cliq.engine.state import Ending, now_ms
+from cliq.engine.state import Ending, new_id, now_ms
 from cliq.protocol.fields import MAX_ERROR_LENGTH
 from cliq.protocol.states import PhaseStatus
 
@@ -72,6 +72,7 @@ class Step(ABC):
         state.agent_version = None
         state.messages, state.unheard = [], {}
         state.checkpoint = None
+        state.checkpoints_id = state.checkpoints_id or new_id()
         state.is_testing = self.context.controls.condition is not None and not state.failures
         self._note(f"attempt {state.attempt}" if state.attempt > 1 else "started")
         self.move(PhaseStatus.RUNNING)
@@ -232,7 +233,7 @@ class Step(ABC):
     def _queue_again(self) -> None:
         state = self.state
         state.is_sent_back, state.remembered = False, {}
-        state.nested_id = state.former_id = None
+        state.nested_id = state.former_id = state.checkpoints_id = None
         self.move(PhaseStatus.PENDING)
 
     def _end_delay(self) -> None:

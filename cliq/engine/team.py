@@ -122,6 +122,8 @@ class TeamRun:
             if state.is_settled or name in later or is_final:
                 state.former_id = state.nested_id or state.former_id
                 state.nested_id, state.helper = None, None
+            if state.is_settled or name in later or name == from_phase:
+                state.checkpoints_id = None
             step.rewind()
         wanted = {step.state.helper for step in self._having(PhaseStatus.PENDING)}
         for name, step in self.steps.items():

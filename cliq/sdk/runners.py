@@ -15,6 +15,7 @@ class Definition(TypedDict):
 
 class RunnerContext(LlmContext):
     definition: Definition
+    checkpoints: str | None  # a folder to make, which is the same until the phase starts afresh
 
 
 class Runner(LlmAgent):

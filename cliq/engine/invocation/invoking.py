@@ -137,6 +137,7 @@ class _Attempt:
         payload = payload_of(replace(invocation, commands=due), resolution, scripts, checks)
         if agent.spec.runner:
             payload["definition"] = definition_of(agent)
+            payload["checkpoints"] = invocation.checkpoints and str(invocation.checkpoints)
         if tokens := await oauth.tokens_for(invocation, resolution.servers):
             self.redactor = _redactor(invocation, [*_secrets_of(resolution), *tokens.values()])
             oauth.add_tokens(payload, tokens)

@@ -44,6 +44,7 @@ class Invocation:
     env: Mapping[str, str] = field(default_factory=dict)
     data_file: Path | None = None  # `$CLIQ_OUTPUT`
     scratch: Path | None = None  # `{{run.scratch}}`
+    checkpoints: Path | None = None  # a runner's, for all attempts until the phase starts afresh
 
     # The phase's keys as in team.yml: role, model, payload, action, sources, the agent's inputs.
     fields: Mapping[str, Any] = field(default_factory=dict)
