@@ -31,11 +31,6 @@ def _override(what: str) -> Any:
     )
 
 
-def _companion(role: str) -> Any:
-    what = COMPANIONS[role].lower()
-    return Field(None, description=f"The text of a {what} to check the agent with. Not stored.")
-
-
 class Submission(OrgBody):
     manifest: Manifest = Field(description="An object, or JSON or YAML text.")
     name: Text | None = _override("name")
@@ -50,8 +45,15 @@ class Submission(OrgBody):
         max_length=4096,
         description="The manifest's file or folder: for problems, and to name a nameless agent.",
     )
-    config: Untrimmed | None = _companion("config")
-    run_manifest: Untrimmed | None = _companion("run_manifest")
+    config: Untrimmed | None = Field(
+        None, description="The text of a Clear Ideas runtime config. It gives the agent's settings."
+    )
+    config_beside: Untrimmed | None = Field(
+        None, description="In place of `config`: its faults are only warnings, but stop any run."
+    )
+    run_manifest: Untrimmed | None = Field(
+        None, description="The text of a run file to check the agent with. Not stored."
+    )
 
     @property
     def overrides(self) -> dict[str, str]:

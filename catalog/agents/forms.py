@@ -5,8 +5,10 @@ from typing import Any
 from django import forms
 from django.forms import BoundField
 
-from cliq.core.formats import COMPANIONS, Submission, Text
+from cliq.core.formats import COMPANIONS, Submission, Text, clearideas
 from hub.web.forms import source_field
+
+_PASTED = {role: label for role, label in COMPANIONS.items() if role != clearideas.BESIDE}
 
 
 class RegisterForm(forms.Form):
@@ -20,12 +22,12 @@ class RegisterForm(forms.Form):
 
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        for role, label in COMPANIONS.items():
-            self.fields[role] = source_field(f"{label} to check it with", rows=6, required=False)
+        for role, label in _PASTED.items():
+            self.fields[role] = source_field(f"{label} (Clear Ideas)", rows=6, required=False)
 
     @property
     def extras(self) -> list[BoundField]:
-        return [self[name] for name in ("name", "version", *COMPANIONS)]
+        return [self[name] for name in ("name", "version", *_PASTED)]
 
     @property
     def uses_extras(self) -> bool:
@@ -40,7 +42,7 @@ class RegisterForm(forms.Form):
             {key: data[key] for key in ("name", "version") if data[key]},
             {
                 role: Text(label, data[role])
-                for role, label in COMPANIONS.items()
+                for role, label in _PASTED.items()
                 if data[role].strip()
             },
         )

@@ -142,7 +142,7 @@ def _field(path: str, old: Field, new: Field, wanted: Collection[str]) -> Change
         yield Change(f"{path}.source", f"Is now given {place}.", breaking=True)
     yield from _choices(f"{path}.enum", old.enum, new.enum)
     yield from _value(f"{path}.description", old.description, new.description)
-    yield from _fields(f"{path}.fields", "subfield", old.fields, new.fields, closed=False)
+    yield from _fields(f"{path}.fields", "subfield", old.fields, new.fields, closed=new.is_closed)
 
 
 def _choices(path: str, old: Collection[Any], new: Collection[Any]) -> Changes:

@@ -112,8 +112,8 @@ class Number:
     whole: bool = False
     choices: tuple[float, ...] = ()
     above: int | None = None
-    least: int | None = None
-    most: int | None = None
+    least: float | None = None
+    most: float | None = None
     or_exactly: int | None = None  # a value outside the range that has a meaning of its own
 
     def check(self, node: Node) -> None:

@@ -34,6 +34,7 @@ class Feature(StrEnum):
     MCP_TOOLS = auto()
     MCP_OAUTH = auto()
     RUNNER_CENDRIIX_PYTHON = auto()
+    RUNNER_CLEARIDEAS = auto()
     BUDGET = auto()
 
 
@@ -58,6 +59,7 @@ _DESCRIPTIONS: dict[str, str] = {
     Feature.MCP_DEFAULTS: "an MCP server with a default or `${workspaceFolder}`",
     Feature.MCP_TOOLS: "an MCP server with a list of allowed tools",
     Feature.MCP_OAUTH: "an MCP server with OAuth",
+    Feature.RUNNER_CLEARIDEAS: "Clear Ideas agents",
     Feature.RUNNER_CENDRIIX_PYTHON: "Cendriix agents in Python",
     Feature.BUDGET: "a budget",
 }

@@ -32,7 +32,7 @@ FormatName = Annotated[
 ]
 Config = Annotated[
     str | None,
-    typer.Option("--config", metavar="FILE", help="Check it with this Clear Ideas runtime config."),
+    typer.Option("--config", metavar="FILE", help="Use this Clear Ideas runtime config."),
 ]
 RunManifest = Annotated[
     str | None,

@@ -25,7 +25,7 @@ def read(text: str, file: str | None = None, *, as_javascript: bool = False) -> 
     """Read JSON or YAML. Raises `TooLargeError`; any other fault becomes a problem.
 
     `as_javascript` reads YAML as npm's `yaml` does: `<<` is a plain key, a number never turns
-    back into text, and an unknown tag or a mapping for a key is only a warning.
+    back into text, and an unknown tag, a mapping for a key or an empty document is a warning.
     """
     require_size(_size(text), MAX_DOCUMENT_BYTES, file or "The document")
     source = normalise(text)

@@ -105,6 +105,7 @@ class _Builder:
         self.open: list[_Collection] = []
         self.anchors: dict[str, _Value] = {}
         self.nodes = self.characters = 0
+        self.document_starts: list[int] = []
 
     def feed(self, event: Any) -> None:
         offset = event.start_mark.index
@@ -112,6 +113,12 @@ class _Builder:
             message = f"YAML reads {quote(event.tag)} as a tag, not as text."
             self.fault("yaml_tag", message, offset, _QUOTE_IT, self.oddity)
         match event:
+            case yaml.DocumentStartEvent():
+                self.document_starts.append(offset)
+            case yaml.StreamEndEvent() if self.as_javascript and self.document_starts[1:]:
+                message = "This `---` starts a second YAML document, so no run can read the file."
+                start = self.document_starts[1]
+                self.fault("extra_document", message, start, "Remove the line.", "warning")
             case yaml.ScalarEvent():
                 self.count(0 if self.wants_key else 1, len(event.value), offset)
                 self.add(self.scalar(event, offset), event.anchor)

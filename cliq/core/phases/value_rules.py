@@ -29,7 +29,8 @@ from cliq.core.shapes import (
     Text,
     TextOr,
 )
-from cliq.core.wording import quote, suggest
+from cliq.core.templates import lone_reference
+from cliq.core.wording import kind_of, quote, suggest
 
 _LONGEST_FILE_NAME = 255  # bytes
 _TOKEN = r"[A-Za-z0-9!#$%&'*+.^_`|~-]"
@@ -246,6 +247,18 @@ class _Reviewers(ListOf):
         _check_count(node, groups, MAX_REVIEWER_GROUPS, "groups")
 
 
+class _ObjectOrList(ListOf):
+    def check(self, node: Node) -> None:
+        if isinstance(node.value, str) and lone_reference(node.value, node.syntax):
+            super().check(node)
+        elif not isinstance(node.value, dict | list | None):
+            message = f"{node.label} must be an object or a list, not {kind_of(node.value)}."
+            node.report("wrong_type", message, "Write it as `{ … }` or `[ … ]`.")
+
+    def schema(self, dialect: Dialect) -> Schema:
+        return {"anyOf": [super().schema(dialect), {"type": "object"}]}
+
+
 RULES: Mapping[str, Shape] = {
     **{name: OrTemplate(rule) for name, rule in TEXT_RULES.items()},
     "http_headers": Record(
@@ -253,5 +266,6 @@ RULES: Mapping[str, Shape] = {
         afterwards=(_check_header_names,),
         or_data=True,
     ),
+    "object_or_list": _ObjectOrList(Anything(), or_data=True),
     "reviewers": _Reviewers(TextOr(Anything(), _GROUP), or_data=True),
 }

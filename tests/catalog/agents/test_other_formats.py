@@ -67,7 +67,7 @@ def test_a_clear_ideas_agent_is_named_and_numbered_by_the_hub(cast):
     assert len(cast.member.api.data("agents/get", query="greet", format="clearideas")) == 2
 
 
-def test_a_config_and_a_run_manifest_are_checked_but_never_registered(cast):
+def test_a_config_and_a_run_manifest_are_checked_but_are_no_agents(cast):
     body = {"format": "clearideas", "name": "x", "manifest": case("cfg-elevates-mode.agent.yaml")}
     companions = {
         "config": case("host.config.yaml"),

@@ -12,7 +12,7 @@ from cliq.core.problems import errors_in
 from tests.support.formats import CLEAR_IDEAS, case, clear_ideas, found, verdicts
 
 HOST = documents.read(case("host.config.yaml")).value
-HEAD = 'schemaVersion: "1.0"\nmodel: {ref: small}\nsteps:\n'
+HEAD = 'schemaVersion: "1.0"\nmodel: {provider: groq, model: tiny}\nsteps:\n'
 
 
 def checked(agent, **companions):
@@ -60,6 +60,8 @@ def test_the_verdict_is_that_of_the_makers_cli(row):
             [("warning", "syntax"), ("error", "wrong_type")],
         ),
         ("{id: a, type: prompt, prompt: x}\n---\nmore: 1", [("error", "syntax")]),
+        ("{id: a, type: prompt, prompt: x}\n---", [("warning", "extra_document")]),
+        ("{id: a, type: prompt, prompt: x}\n...", []),
     ],
 )
 def test_yaml_is_read_as_its_runtime_reads_it(step, problems):
@@ -150,7 +152,17 @@ def test_what_goes_wrong_only_in_a_run_is_a_warning(step, codes):
         ("index - 1 ?: inbox", ["index", "inbox"]),
         *(
             (text, None)
-            for text in ("a === b", "a and b", "a ==", "(a", "a)", "len(a)", "a|upper", "'a")
+            for text in (
+                "a === b",
+                "a and b",
+                "a ==",
+                "a && (b",
+                ".5",
+                "a)",
+                "len(a)",
+                "a|upper",
+                "'a",
+            )
         ),
     ],
 )
@@ -166,7 +178,7 @@ def test_a_config_decides_which_tools_and_features_there_are():
     step = {"prompt": "x", "tools": ["docs__find", "docs__edit"]}
     agent = clear_ideas(step, connections=[{"ref": "wiki", "alias": "docs"}])
 
-    assert found(checked(agent)) == []
+    assert found(checked(agent)) == [("warning", "unknown_connection", "connections.0.ref")]
     assert found(checked(agent, config=HOST)) == [
         ("warning", "unavailable_tool", "steps.0.tools.1")
     ]
@@ -238,9 +250,13 @@ def test_a_diff_shows_steps_and_marks_a_newly_required_variable():
     new = checked(clear_ideas({"prompt": "Tell"}, {"prompt": "More"}, variables=[topic])).spec
 
     assert [(change.path, change.breaking) for change in compare(old, new)] == [
-        ("inputs.topic", True),
+        ("inputs.variables.required", True),
+        ("inputs.variables.fields.topic", True),
         ("steps.s0.prompt", False),
         ("steps.s1", False),
+    ]
+    assert ("inputs.variables.fields.topic", True) in [
+        (change.path, change.breaking) for change in compare(new, old)
     ]
 
 

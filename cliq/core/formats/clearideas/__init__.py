@@ -2,9 +2,10 @@
 
 import posixpath
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import replace
-from pathlib import PurePath
+from pathlib import Path, PurePath
+from typing import Any
 
 from cliq.core import documents
 from cliq.core.documents import Document
@@ -12,13 +13,16 @@ from cliq.core.formats.base import (
     CheckedManifest,
     Format,
     Preview,
+    ReadText,
     Submission,
     Text,
+    files_at,
     holds_object,
 )
-from cliq.core.formats.clearideas import config, lint, manifest, overrides
+from cliq.core.formats.clearideas import config, kept, lint, manifest, overrides, preflight, spec
+from cliq.core.formats.clearideas.kept import Kept
 from cliq.core.formats.clearideas.outline import Outline, name_from
-from cliq.core.formats.clearideas.values import check_numbers
+from cliq.core.formats.clearideas.values import REFUSED, check_numbers
 from cliq.core.shapes import Shape
 from cliq.core.wording import quote
 
@@ -28,7 +32,8 @@ _SHAPES: dict[str, Shape] = {
     RUN: overrides.run_manifest,
     CONFIG: config.runtime_config,
 }
-_ROLES = {"config": CONFIG, "run_manifest": RUN}
+BESIDE = "config_beside"  # the role of a config that nobody named, whose faults are only warnings
+_ROLES = {BESIDE: CONFIG, "config": CONFIG, "run_manifest": RUN}
 _FILE_NAME = re.compile(r"(.*)\.(agent|run|config)\.(?:ya?ml|json)")
 
 
@@ -43,37 +48,62 @@ def _kind_of(keys: Collection[str]) -> str:
         return AGENT
     if "agent" in keys:
         return RUN
-    is_config = (
-        "providers" in keys or "models" in keys or set(keys) - {"connections"} == {"version"}
-    )
+    shared = {"connections", "workspaces", "messages"}
+    is_config = {"providers", "models", "sandbox"} & set(keys) or set(keys) - shared == {"version"}
     return CONFIG if is_config else AGENT
 
 
 def _check(submission: Submission) -> CheckedManifest:
     main = submission.read(as_javascript=True)
     kind = _kind_of(main.value) if isinstance(main.value, dict) else AGENT
-    files = {
-        _ROLES[role]: _read(text) for role, text in submission.companions.items() if role in _ROLES
-    }
+    given = submission.companions
+    texts = {each: given[role] for role, each in _ROLES.items() if role in given}
+    files = {each: _read(text) for each, text in texts.items()}
     files = {kind: main} | {other: file for other, file in files.items() if other != kind}
     sound = {each: file for each, file in files.items() if _passes(file, each)}
     if kind == RUN and RUN in sound and (agent := _agent_of(main, submission)):
         files[AGENT] = agent
         sound |= {AGENT: agent} if _passes(agent, AGENT) else {}
+    is_strict = "config" in given or kind == CONFIG
+    if CONFIG in files and not is_strict:
+        files[CONFIG].downgrade_errors()
+    facts = Kept.of(sound[CONFIG].value if CONFIG in sound else None, set(_faults(files, sound)))
     if AGENT in sound:
-        _check_between(sound)
+        _check_between(files, sound, facts.config or {}, is_strict=is_strict)
     if kind != AGENT or AGENT not in sound:
         return CheckedManifest.of(FORMAT, main.value, None, [*files.values()], kind=kind)
 
-    faults, given = submission.read_overrides()
-    content = main.value
-    if "description" in given:
-        content["description"] = given["description"]
-    if "name" in given or not name_from(content.get("id", "")):
-        name = given.get("name") or _name_of(submission.file) or name_from(content.get("name", ""))
+    faults, changes = submission.read_overrides()
+    content = _completed(main, changes, facts)
+    its_spec = replace(spec.spec_of(content), version=changes.get("version", ""))
+    return CheckedManifest.of(FORMAT, content, its_spec, [*files.values(), faults])
+
+
+def _faults(files: dict[str, Document], sound: Collection[str]) -> Iterator[str]:
+    """What stops a run, and could not be seen in what the Hub stores."""
+    codes = {kind: {each.code for each in file.problems} for kind, file in files.items()}
+    if any(spec.EXTRA_DOCUMENT.code in codes.get(kind, ()) for kind in (AGENT, CONFIG)):
+        yield spec.EXTRA_DOCUMENT.code
+    if CONFIG in files and (CONFIG not in sound or REFUSED in codes[CONFIG]):
+        yield spec.CONFIG_INVALID.code
+
+
+def _completed(main: Document, changes: dict[str, str], facts: Kept) -> Any:
+    content = dict(main.value)
+    if "description" in changes:
+        content["description"] = changes["description"]
+    if "name" in changes or not name_from(content.get("id", "")):
+        name = changes.get("name") or _name_of(main.file) or name_from(content.get("name", ""))
         content.update({"id": name} if name else {})
-    spec = replace(Outline(content).spec(FORMAT.label), version=given.get("version", ""))
-    return CheckedManifest.of(FORMAT, content, spec, [*files.values(), faults])
+    if kept.KEY in (extensions := content.get("extensions", {})):
+        message = "This is the Hub's record of an earlier config, and is left out."
+        hint = "Send the config itself with the manifest."
+        main.root["extensions"][kept.KEY].warn("ignored_field", message, hint, at_key=True)
+        del content["extensions"]
+        if others := {key: value for key, value in extensions.items() if key != kept.KEY}:
+            content["extensions"] = others
+    facts.add_to(content)
+    return content
 
 
 def _read(text: Text) -> Document:
@@ -89,13 +119,14 @@ def _passes(document: Document, kind: str) -> bool:
     return not document.has_errors
 
 
-def _check_between(files: dict[str, Document]) -> None:
-    agent = files[AGENT].root
-    host = files[CONFIG].value if CONFIG in files else None
-    if host is not None:
-        config.check_agent(agent, host)
-    if RUN in files:
-        overrides.check_against(files[RUN].root, agent.value)
+def _check_between(
+    files: Collection[str], sound: dict[str, Document], host: Any, *, is_strict: bool
+) -> None:
+    agent = sound[AGENT].root
+    if CONFIG in sound or CONFIG not in files:
+        preflight.check(agent if is_strict else agent.lenient, host)
+    if RUN in sound:
+        overrides.check_against(sound[RUN].root, agent.value)
     lint.check(agent, host)
 
 
@@ -123,13 +154,23 @@ def _name_of(file: str | None) -> str:
     return name_from(path.parent.name or stem if stem in ("agent", "manifest") else stem)
 
 
+def _find(location: Path, read: ReadText) -> Iterator[Submission]:
+    for path in files_at(location, FORMAT.file_names):
+        text = read(path)
+        beside = next(filter(Path.is_file, map(path.with_name, config.FILE_NAMES)), None)
+        companions = {BESIDE: read(beside)} if beside else {}
+        yield Submission(text.text, text.file, companions=companions)
+
+
 FORMAT: Format = Format(
     name="clearideas",
-    label="Clear Ideas",
+    label=spec.PRODUCT,
     recognises=_recognises,
     check=_check,
-    load=lambda content: Outline(content).spec(FORMAT.label),
+    load=spec.spec_of,
     outline=Outline,
-    companions={"config": "Runtime config", "run_manifest": "Run file"},
+    companions={"config": "Runtime config", BESIDE: "Config beside it", "run_manifest": "Run file"},
     file_names=("*.agent.yaml", "*.agent.yml", "*.agent.json", "agent.yaml", "agent.yml"),
+    find=_find,
+    runners=(spec.RUNNER,),
 )

@@ -1,13 +1,12 @@
-"""A runtime config, and an agent against the host that it describes."""
+"""The schema of a runtime config."""
 
 import re
-from functools import partial
 from typing import Any
 
 from cliq.core.documents import Node
 from cliq.core.formats.clearideas import values
-from cliq.core.formats.clearideas.manifest import is_url, steps_in
-from cliq.core.formats.clearideas.values import name_fault, positive
+from cliq.core.formats.clearideas.sandbox import sandbox
+from cliq.core.formats.clearideas.values import filled, is_url, name_fault, positive
 from cliq.core.formats.rules import (
     map_of,
     named,
@@ -15,77 +14,20 @@ from cliq.core.formats.rules import (
     refuse_together,
     tagged,
 )
-from cliq.core.shapes import Anything, Boolean, Custom, ListOf, Record, Text
+from cliq.core.shapes import Anything, Boolean, Custom, ListOf, Record, Shape, Text, TextOr
 from cliq.core.wording import quote, suggest
 
+FILE_NAMES = tuple(f"agent-runtime.config.{suffix}" for suffix in ("yaml", "yml", "json"))
 _NATIVE_DRIVERS = ("openai", "anthropic", "google", "xai", "groq", "cohere")
-_BUILT_IN_PROVIDERS = (*_NATIVE_DRIVERS, "gemini", "grok")
+BUILT_IN_PROVIDERS = {**{name: name for name in _NATIVE_DRIVERS}, "gemini": "google", "grok": "xai"}
 _FEATURES = ("streaming", "tools", "structuredOutput", "reasoning", "imageInput")
 
 
-def check_agent(agent: Node, config: Any) -> None:
-    """Both have passed their own checks."""
-    prompts = [step for step in steps_in(agent) if step["type"].value == "prompt"]
-    own_models = [step["model"] for step in prompts if step["model"].present]
-    uses_default = agent["model"].present and len(own_models) < len(prompts)
-    for model in [agent["model"], *own_models] if uses_default else own_models:
-        _check_model(model, config)
-    for step in prompts:
-        model = step["model"] if step["model"].present else agent["model"]
-        if profile := config.get("models", {}).get(model["ref"].value):
-            _check_capabilities(step, model["ref"].value, profile.get("capabilities", {}))
-    for binding in agent["connections"].children():
-        _check_binding(binding, config.get("connections", {}))
-
-
-def _check_model(model: Node, config: Any) -> None:
-    ref, profiles = model["ref"], config.get("models", {})
-    if not ref.present:
-        _check_provider(model["provider"], config.get("providers", {}))
-    elif ref.value not in profiles:
-        message = f"The config has no model profile {quote(ref.value)}."
-        ref.report("unknown_model", message, partial(suggest, ref.value, profiles))
-
-
-def _check_provider(node: Node, configured: Any) -> None:
+def check_provider(node: Node, configured: Any) -> None:
     name, own = node.value, configured if isinstance(configured, dict) else {}
-    if name and isinstance(name, str) and name not in own and name not in _BUILT_IN_PROVIDERS:
+    if name and isinstance(name, str) and name not in own and name not in BUILT_IN_PROVIDERS:
         message = f"The provider {quote(name)} is neither built in nor in the config."
-        node.report(
-            "unknown_provider", message, lambda: suggest(name, [*own, *_BUILT_IN_PROVIDERS])
-        )
-
-
-def _check_capabilities(step: Node, profile: str, can: Any) -> None:
-    hint = "Change the step, or use another model."
-    uses = {"tools": bool(step["tools"].value), "outputSchema": step["outputSchema"].present}
-    for key, feature in (("tools", "tools"), ("outputSchema", "structuredOutput")):
-        if uses[key] and can.get(feature) is False:
-            message = f"The model profile {quote(profile)} has `{feature}: false`."
-            step[key].report("beyond_model", message, hint, at_key=True)
-    asked, most = step["maxOutputTokens"], can.get("maxOutputTokens")
-    if asked.present and most and asked.value > most:
-        message = f"The model profile {quote(profile)} gives at most {int(most):,} output tokens."
-        asked.report("beyond_model", message, hint)
-
-
-def _check_binding(binding: Node, connections: Any) -> None:
-    ref = binding["ref"].value
-    if ref not in connections:
-        if binding["required"].value is not False:
-            message = f"The config has no connection {quote(ref)}."
-            binding["ref"].report("unknown_connection", message, partial(suggest, ref, connections))
-    elif binding["mode"].value == "read_write" and connections[ref].get("mode") != "read_write":
-        message = f"The host offers {quote(ref)} for reading only, and an agent cannot raise that."
-        binding["mode"].report("mode_raised", message, "Use `read`, or change the host's config.")
-
-
-@Custom
-def _variable_name(node: Node) -> None:
-    # The message leaves the text out: the usual mistake is to put the secret itself here.
-    if (text := node.text()) is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", text):
-        message = "`env` must be the name of an environment variable."
-        node.report("invalid_name", message, "Use letters, digits and `_`.")
+        node.report("unknown_provider", message, lambda: suggest(name, [*own, *BUILT_IN_PROVIDERS]))
 
 
 @Custom
@@ -106,6 +48,20 @@ def _address(node: Node) -> None:
         node.warn("invalid_url", message, "Start it with `https://`.")
 
 
+@Custom
+def _scope(node: Node) -> None:
+    not_empty.check(node)
+    if isinstance(node.value, str) and node.value.isspace():
+        node.warn(values.REFUSED, f"{node.label} is blank.", "Name a scope, or remove it.")
+
+
+@Custom
+def _digest(node: Node) -> None:
+    if (text := node.text()) is not None and not re.fullmatch(r"sha256:[0-9a-f]{64}", text):
+        hint = "Write `sha256:` and 64 hexadecimal digits in lower case."
+        node.report("invalid_value", f"The digest of {node.label} is malformed.", hint)
+
+
 def _has_base_url(provider: Node) -> None:
     if provider["driver"].value == "openai-compatible":
         provider["baseURL"].require("An `openai-compatible` provider needs its address.")
@@ -114,9 +70,11 @@ def _has_base_url(provider: Node) -> None:
 def _check_read_tools(connection: Node) -> None:
     tools = {tool.value for tool in connection["tools"].children() if isinstance(tool.value, str)}
     reading = connection["readTools"]
-    for tool in reading.children():
-        if isinstance(tool.value, str) and tool.value not in tools:
-            message = f"{quote(tool.value)} is not among the connection's `tools`."
+    listed = [(tool.value, tool) for tool in reading.children()]
+    listed += [(pin.key, pin) for pin in connection["toolIntegrity"]["digests"].children()]
+    for name, tool in listed:
+        if isinstance(name, str) and name not in tools:
+            message = f"{quote(name)} is not among the connection's `tools`."
             tool.report("unknown_reference", message, "Add it there, or remove it here.")
     if connection["mode"].value in (None, "read") and not reading.value:
         message = "A connection in `read` mode, the default, must list its `readTools`."
@@ -133,10 +91,26 @@ def _check_credentials(connection: Node) -> None:
 
 def _check_profiles(config: Node) -> None:
     for profile in config["models"].children():
-        _check_provider(profile["provider"], config["providers"].value)
+        check_provider(profile["provider"], config["providers"].value)
 
 
-_reference = Record.strict({"env*": _variable_name})
+def _check_commands(config: Node) -> None:
+    known = {workspace.key for workspace in config["workspaces"].children()}
+    for command in config["sandbox"]["commands"].children():
+        for name in command["workspaces"].children():
+            if isinstance(name.value, str) and name.value not in known:
+                message = f"The config has no workspace {quote(name.value)}."
+                name.report("unknown_workspace", message, "Add it to `workspaces`.")
+
+
+def _has_active_key(signing: Node) -> None:
+    active, keys = signing["activeKeyId"], signing["keys"].value
+    if isinstance(active.value, str) and isinstance(keys, dict) and active.value not in keys:
+        message = "`activeKeyId` names none of the `keys`."
+        active.report("unknown_reference", message, "Use the id of one of them.")
+
+
+_reference = Record.strict({"env*": values.environment_name})
 _provider = Record.strict(
     {
         "driver*": Text((*_NATIVE_DRIVERS, "openai-compatible")),
@@ -170,7 +144,7 @@ _auth = tagged(
             {
                 "type": Anything(),
                 **dict.fromkeys(["clientId*", "clientSecret*"], _secret),
-                "scopes": ListOf(not_empty),
+                "scopes": ListOf(_scope),
             }
         ),
     },
@@ -182,15 +156,49 @@ _connection = Record.strict(
         "url*": _address,
         "tools*": ListOf(not_empty, filled=True),
         "readTools": ListOf(not_empty),
-        "mode": Text(("read", "read_write")),
+        "mode": values.mode,
         "required": Boolean(),
         **dict.fromkeys(["connectTimeoutMs", "toolTimeoutMs"], positive),
         "headers": map_of(_secret),
         "bearerToken": _secret,
         "auth": _auth,
+        "toolIntegrity": Record.strict(
+            {"digests*": map_of(_digest), "onFailure": Text(("fail", "exclude"))}
+        ),
     },
     _check_read_tools,
     _check_credentials,
+)
+_ANY_WORKSPACE: dict[str, Shape] = {
+    "driver": Anything(),
+    "mode": values.mode,
+    "attach": Text(("auto", "never")),
+}
+_local_workspace = Record.strict(
+    {
+        **_ANY_WORKSPACE,
+        "root*": TextOr(Text(), _reference),
+        **dict.fromkeys(["include", "exclude"], ListOf(filled)),
+        **dict.fromkeys(["maxFiles", "maxFileBytes", "maxTotalBytes"], positive),
+    }
+)
+_workspace = tagged("driver", {"local": _local_workspace, "host": Record.strict(_ANY_WORKSPACE)})
+_signing = Record.strict(
+    {
+        "activeKeyId*": not_empty,
+        "keys*": map_of(_secret, lambda key: None if key else "Give the key an id."),
+        "require": Boolean(),
+    },
+    _has_active_key,
+)
+_messages = Record.strict(
+    {
+        "signing": _signing,
+        "media": Record.strict({"maxInlineBytes": positive}),
+        "limits": Record.strict(
+            dict.fromkeys(["maxSuppliedMessages", "maxSuppliedBytes"], positive)
+        ),
+    }
 )
 runtime_config = Record.strict(
     {
@@ -198,6 +206,10 @@ runtime_config = Record.strict(
         "providers": map_of(_provider, name_fault),
         "models": map_of(_profile, name_fault),
         "connections": map_of(_connection, name_fault),
+        "workspaces": map_of(_workspace, name_fault),
+        "sandbox": sandbox,
+        "messages": _messages,
     },
     _check_profiles,
+    _check_commands,
 )

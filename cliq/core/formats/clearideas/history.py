@@ -15,6 +15,7 @@ _RUN_STATES = {
     "run.suspended": "awaiting_input",
     "run.completed": "completed",
     "run.failed": "failed",
+    "run.interrupted": "failed",
     "run.cancelled": "cancelled",
 }
 _STEP_ENDINGS = {"step.completed": "done", "step.failed": "failed", "step.skipped": "skipped"}

@@ -1,12 +1,13 @@
 """The schema of a prompt step's `messages`."""
 
 from cliq.core.documents import Node
+from cliq.core.formats.clearideas.values import whole
 from cliq.core.formats.rules import (
     exactly_one,
     not_empty,
     tagged,
 )
-from cliq.core.shapes import Anything, Boolean, Check, Custom, ListOf, Number, Record, Shape, Text
+from cliq.core.shapes import Anything, Boolean, Check, Custom, ListOf, Record, Shape, Text
 from cliq.core.wording import listing, quote
 
 _EXTRAS: dict[str, Shape] = {"metadata": Record(), "providerOptions": Record()}
@@ -73,7 +74,7 @@ _artifact = Record.strict(
     {
         **dict.fromkeys(["id*", "name*", "mediaType*"], not_empty),
         **dict.fromkeys(["uri", "sha256"], Text()),
-        "size": Number(whole=True, least=0),
+        "size": whole(0),
         "metadata": Record(),
     }
 )
@@ -103,16 +104,16 @@ _result = Record.strict(
         "metadata": Record(),
     }
 )
-_MEDIA: dict[str, Shape] = {
+MEDIA: dict[str, Shape] = {
     "artifact": _artifact,
     **dict.fromkeys(["url", "data", "mediaType"], not_empty),
 }
-_one_source = exactly_one("artifact", "url", "data")
+one_source = exactly_one("artifact", "url", "data")
 _PARTS = {
     "text": _part({"text*": Text()}),
     "json": _part({"value*": Anything()}),
-    "image": _part(_MEDIA, _one_source),
-    "file": _part({**_MEDIA, "name": not_empty}, _one_source, _has_media_type),
+    "image": _part(MEDIA, one_source),
+    "file": _part({**MEDIA, "name": not_empty}, one_source, _has_media_type),
     "reasoning": _part({"text": Text(), "encrypted": Text()}),
     "tool-call": _part({"call*": _call}),
     "tool-result": _part({"result*": _result}),

@@ -1,4 +1,4 @@
-"""A valid agent manifest, as the common spec and as its page shows it."""
+"""A valid agent manifest, as its page and a diff show it."""
 
 import re
 import unicodedata
@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from cliq.core.documents import to_yaml
-from cliq.core.formats.base import FOREIGN_TYPE
-from cliq.core.spec import NAME, AgentSpec, Field, Part
+from cliq.core.formats.clearideas.kept import Kept
+from cliq.core.spec import NAME, Part
 
 _DEEPEST_DRAWN = 10
 _ICONS = {
@@ -30,15 +30,20 @@ _FACTS = {
     "language": "In",
     "manifestRef": "Runs",
     "action": "Action",
+    "onReject": "If rejected",
+    "workspaces": "Workspaces",
     "model": "Model",
     "tools": "Tools",
     "outputVariable": "Sets",
 }
+_SECTIONS = {"messages": "Conversation", "policies": "Policies"}
 _TEXTS = {
     "systemPrompt": "System prompt",
     "prompt": "Prompt",
     "messages": "Messages",
     "outputSchema": "Output schema",
+    "history": "History",
+    "policies": "Policies",
     "body": "Body",
     "code": "Code",
 }
@@ -106,25 +111,25 @@ class Outline:
     def steps(self) -> list[Step]:
         return _steps(self.manifest, "")
 
-    def spec(self, product: str) -> AgentSpec:
-        manifest = self.manifest
-        variables = map(_input, manifest.get("variables", ()))
-        return AgentSpec(
-            name=name_from(manifest.get("id", "")),
-            version="",
-            description=manifest.get("description") or manifest.get("name", ""),
-            agent_type=FOREIGN_TYPE,
-            inputs={variable.name: variable for variable in variables},
-            parts=tuple(self._parts()),
-            product=product,
-        )
+    @property
+    def has_config(self) -> bool:
+        return Kept.within(self.manifest).config is not None
 
-    def _parts(self) -> Iterator[Part]:
+    @property
+    def texts(self) -> list[tuple[str, str]]:
+        given = ((label, self.manifest.get(key)) for key, label in _SECTIONS.items())
+        return [(label, to_yaml(value)) for label, value in given if value is not None]
+
+    def parts(self) -> Iterator[Part]:
         manifest = self.manifest
         if self.model:
             yield Part("model", self.model, manifest["model"].get("options", {}))
-        for binding in manifest.get("connections", ()):
-            yield Part("connection", binding.get("alias", binding["ref"]), binding)
+        for kind in ("connection", "workspace"):
+            for binding in manifest.get(f"{kind}s", ()):
+                yield Part(kind, binding.get("alias", binding["ref"]), binding)
+        yield from (Part("section", key, manifest[key]) for key in _SECTIONS if key in manifest)
+        if checksum := Kept.within(manifest).checksum:
+            yield Part("file", "config", {"checksum": checksum})
         for name, value in manifest.get("limits", {}).items():
             yield Part("limit", name, {"value": value})
         yield from _step_parts(self.steps)
@@ -140,18 +145,6 @@ def _step_parts(steps: list[Step]) -> Iterator[Part]:
         yield Part("step", step.path, {**facts, "after": before and before.fields["id"]})
         if "steps" in step.fields:
             yield from _step_parts(step.steps)
-
-
-def _input(variable: Any) -> Field:
-    required = variable.get("requiresOverride", False)
-    return Field(
-        name=variable["key"].strip(),
-        type=variable["type"],
-        required=required,
-        description=variable.get("description", ""),
-        default=None if required else variable.get("value"),  # a run may not fall back on it
-        runtime=True,
-    )
 
 
 def _model_name(holder: Any) -> str:

@@ -4,16 +4,16 @@ from functools import partial
 from typing import Any
 
 from cliq.core.documents import Node
-from cliq.core.formats.clearideas import values
-from cliq.core.shapes import Anything, Custom, Number, Record, Text
+from cliq.core.formats.clearideas import conversation, values
+from cliq.core.shapes import Anything, Number, Record, Text
 from cliq.core.wording import quote, suggest
 
 _override = Record.strict({"key*": values.variable_key, "value*": Anything()})
 run_manifest = Record.strict(
     {
         "schemaVersion*": values.schema_version,
-        "agent*": Record.strict({"ref*": Custom(Node.filled_text)}),
-        "runId": Custom(Node.filled_text),
+        "agent*": Record.strict({"ref*": values.filled}),
+        "runId": values.filled,
         "variables": values.variables(_override),
         "execution": Record.strict(
             {
@@ -22,6 +22,8 @@ run_manifest = Record.strict(
             }
         ),
         "budget": Record.strict({"maxTotalTokens*": values.positive}),
+        "messages": conversation.supplied,
+        "messagesSignature": conversation.signature,
     }
 )
 
@@ -40,3 +42,14 @@ def check_against(run: Node, agent: Any) -> None:
         if variable.get("requiresOverride") and key not in given:
             message = f"The agent requires a value for {quote(key)} in every run."
             run["variables"].report("missing_override", message, "Add it to `variables`.")
+    _check_conversation(run, agent.get("messages"))
+
+
+def _check_conversation(run: Node, declared: Any) -> None:
+    for key in ("messages", "messagesSignature") if declared is None else ():
+        if run[key].present:
+            message = "The agent declares no `messages`, so it takes no conversation."
+            run[key].report("invalid_history", message, "Remove it.", at_key=True)
+    if declared and declared.get("required") and not run["messages"].value:
+        message = "The agent requires a conversation in every run."
+        run["messages"].report("missing_field", message, "Add `messages`.")

@@ -21,6 +21,9 @@ VARIABLE_TYPES = {
     "array": (list,),
     "json": (dict, list),
 }
+REFUSED = "runtime_refuses"  # a warning of what the first release accepted, and 0.9.0 does not
+
+_INEXACT = 1e21  # from here JavaScript writes a number with an exponent
 _RESERVED = ("__proto__", "prototype", "constructor")
 
 
@@ -47,10 +50,62 @@ def _path_fault(path: str) -> str | None:
     return None
 
 
-positive = Number(whole=True, least=1)
+def path_fault(path: str) -> str | None:
+    return _path_fault(".".join(part.strip() for part in path.split(".")))
+
+
+def is_url(text: str) -> bool:
+    """By the WHATWG's rules, as JavaScript judges it."""
+    from ada_url import check_url  # few manifests hold a URL, and the CLI starts faster without
+
+    return bool(check_url(text.encode(errors="replace").decode()))
+
+
+def is_web_address(text: str) -> bool:
+    """Whether the runtime would call it as a provider or a connection."""
+    from ada_url import URL
+
+    url = URL(text.encode(errors="replace").decode()) if is_url(text) else None
+    return bool(url and url.protocol in ("http:", "https:") and not url.username + url.password)
+
+
+def whole(least: int, most: int | None = None) -> Shape:
+    in_range = Number(whole=True, least=least, most=most)
+
+    def check(node: Node) -> None:
+        in_range.check(node)
+        if isinstance(node.value, float) and node.value >= _INEXACT:
+            node.warn(REFUSED, f"{node.label} is too large for the runtime.", "Lower it.")
+
+    return Custom(check)
+
+
+def at_most(low: Node, high: Node) -> None:
+    if all(isinstance(each.value, int | float) for each in (low, high)) and low.value > high.value:
+        message = f"{low.label} is {quote(low.value)}, which is more than {high.label}."
+        low.report("invalid_value", message, f"Lower it, or raise {high.label}.")
+
+
+@Custom
+def variable_path(node: Node) -> None:
+    named(_path_fault).check(node)
+    if isinstance(path := node.value, str) and not _path_fault(path) and (rule := path_fault(path)):
+        node.warn(REFUSED, f"{node.label} cannot be {quote(path)}.", rule)
+
+
+@Custom
+def environment_name(node: Node) -> None:
+    # The message leaves the text out: the usual mistake is to put the secret itself here.
+    if (text := node.text()) is not None and not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", text):
+        message = f"{node.label} must be the name of an environment variable."
+        node.report("invalid_name", message, "Use letters, digits and `_`.")
+
+
+positive = whole(1)
+filled = Custom(Node.filled_text)
+mode = Text(("read", "read_write"))
 text_map = map_of(Text())
 variable_key = named(key_fault)
-variable_path = named(_path_fault)
 
 
 def variables(shape: Shape) -> Shape:
@@ -82,6 +137,6 @@ def check_numbers(node: Node) -> None:
     for child in node.children():
         check_numbers(child)
     # The reader has refused what does not fit in 64 bits, and reads 19 digits as a float.
-    if isinstance(node.value, int | float) and LARGEST_INTEGER < abs(node.value) < 1e21:
+    if isinstance(node.value, int | float) and LARGEST_INTEGER < abs(node.value) < _INEXACT:
         message = f"{node.label} is too large for JavaScript to hold exactly."
         node.report("invalid_number", message, "Put it in quotes.")

@@ -1,0 +1,74 @@
+"""What the Hub keeps of an agent's files besides the manifest, under its `extensions`."""
+
+import hashlib
+import json
+from collections.abc import Collection
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+from cliq.core.formats.clearideas.values import is_web_address
+
+KEY = "cliq.runtime"
+# What stands for an address or a path that is written out, since it may hold a credential.
+HIDDEN, UNUSABLE = "(hidden)", "(unusable)"
+
+
+@dataclass(frozen=True)
+class Kept:
+    config: Any = None  # only the parts that decide its settings, and whether it can run
+    checksum: str = ""  # of the whole config
+    faults: list[str] = field(default_factory=list)  # codes of what only the files' text shows
+
+    @classmethod
+    def of(cls, config: Any, faults: Collection[str]) -> Self:
+        """The config has passed its checks, or is None."""
+        if config is None:
+            return cls(faults=sorted(faults))
+        checksum = hashlib.sha256(json.dumps(config, sort_keys=True).encode()).hexdigest()
+        return cls(_reduced(config), checksum, sorted(faults))
+
+    @classmethod
+    def within(cls, manifest: Any) -> Self:
+        return cls(**manifest.get("extensions", {}).get(KEY, {}))
+
+    def add_to(self, manifest: Any) -> None:
+        """Without a config or a fault, a manifest is stored as the first release stored it."""
+        if facts := {name: value for name, value in asdict(self).items() if value}:
+            manifest["extensions"] = {**manifest.get("extensions", {}), KEY: facts}
+
+
+def _reduced(config: Any) -> dict[str, Any]:
+    """Members can read this, so it has no free text: only names, choices and numbers."""
+    sections = {
+        "providers": ("driver", "baseURL", "apiKey", "headers"),
+        "models": ("provider", "model", "capabilities"),
+        "connections": (
+            *("url", "auth", "bearerToken", "headers"),
+            *("mode", "tools", "readTools", "required"),
+        ),
+        "workspaces": ("driver", "root", "mode"),
+    }
+    reduced = {name: _each(config.get(name, {}), keys) for name, keys in sections.items()}
+    if sandbox := config.get("sandbox"):
+        reduced["sandbox"] = {
+            "driver": sandbox["driver"],
+            "commands": _each(sandbox.get("commands", {}), ("workspaces", "modes")),
+            "shell": _only(sandbox.get("shell", {}), ("enabled", "modes")),
+        }
+    if signing := config.get("messages", {}).get("signing"):
+        reduced["messages"] = {"signing": _only(signing, ("keys", "require"))}
+    return reduced
+
+
+def _each(section: Any, keys: Collection[str]) -> dict[str, Any]:
+    return {name: _only(entry, keys) for name, entry in section.items()}
+
+
+def _only(entry: Any, keys: Collection[str]) -> dict[str, Any]:
+    return {key: _hidden(key, entry[key]) for key in keys if key in entry}
+
+
+def _hidden(key: str, value: Any) -> Any:
+    if key not in ("baseURL", "url", "root") or not isinstance(value, str) or not value:
+        return value
+    return HIDDEN if key == "root" or is_web_address(value) else UNUSABLE
