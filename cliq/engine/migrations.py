@@ -31,14 +31,17 @@ CREATE TABLE IF NOT EXISTS commands (
 """
 _FORMAT_2 = """
 CREATE INDEX phases_by_run ON phases (run_id);
-CREATE TABLE usage (
+"""
+# Some journals of format 2 have this table already.
+_FORMAT_3 = """
+CREATE TABLE IF NOT EXISTS usage (
     root_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
     run_id TEXT NOT NULL, phase TEXT NOT NULL, attempt INTEGER NOT NULL,
     outer_phase TEXT NOT NULL, usage TEXT NOT NULL,
     PRIMARY KEY (root_id, run_id, phase, attempt)
 );
 """
-_STEPS = (_FORMAT_1, _FORMAT_2)
+_STEPS = (_FORMAT_1, _FORMAT_2, _FORMAT_3)
 
 FORMAT = len(_STEPS)
 

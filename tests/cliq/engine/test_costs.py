@@ -1,7 +1,10 @@
 """Each call is priced as the agent reports it, and the journal keeps the sums."""
 
+import sqlite3
+from contextlib import closing
 from decimal import Decimal
 
+from cliq.engine.migrations import migrate
 from tests.support.engine import team
 
 
@@ -22,3 +25,11 @@ def test_each_call_is_priced_and_a_retry_and_a_nested_team_count_once(rig):
     assert {phase: each.cost_usd for phase, each in used.items()} == {"a": 2, "b": 1}
     first = rig.reports("runs/report_telemetry")[0]["models"]
     assert [Decimal(share["known_cost_usd"]) for share in first] == [Decimal("0.45")]
+
+
+def test_a_journal_from_before_costs_gains_their_table(tmp_path):
+    with closing(sqlite3.connect(":memory:")) as db:
+        migrate(db, tmp_path)
+        db.executescript("DROP TABLE usage; PRAGMA user_version = 2")
+        migrate(db, tmp_path)
+        assert db.execute("SELECT * FROM usage").fetchall() == []
