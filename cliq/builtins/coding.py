@@ -79,6 +79,11 @@ class CodingAgent(CliAgent):
         """Never held at the budget, which would not keep the CLI from calling its model."""
         ctx.report_usage({**usage, "wait": False})
 
+    def report_if_cut_short(self, ctx: CliContext) -> None:
+        """For a CLI that tells its usage only in its result. A call without tokens is not free."""
+        if not self.is_finished and (self.answer or self.has_used_tools):
+            self.report(ctx, {"model": ctx.model, "llm_calls": 1})
+
     def on_invoke(self, ctx: CliContext) -> str:
         for name in ("temperature", "max_turns"):
             if name in ctx.phase_inputs and name not in self.tunables:

@@ -79,8 +79,9 @@ class Budget:
             names = sorted(filter(None, spent.unpriced))
             models = listing(names, "and") if names else "a model that its agent did not name"
             return (
-                f"{subject} has a budget of {limit}, but there is no price for {models}, so its "
-                "cost is unknown. Add a price, or give it a limit on tokens instead."
+                f"{subject} has a budget of {limit}, but there is no price for {models}, or a "
+                "call's tokens were not counted, so its cost is unknown. Add a price if that is "
+                "missing, or give it a limit on tokens instead."
             )
         return None
 

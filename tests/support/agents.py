@@ -84,7 +84,7 @@ class Bench:
 
     def add_usage(self, used):
         self.used = used
-        self.spent += Spend(used.tokens_in + used.tokens_out, used.known_cost_usd)
+        self.spent += Spend(used.tokens_in + used.tokens_out, used.known_cost_usd, used.unpriced)
 
     async def submit_artifact(self, artifact):
         self.artifacts[artifact.name] = artifact.path.read_bytes()

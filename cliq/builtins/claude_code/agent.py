@@ -15,10 +15,6 @@ _WORKERS_TOOLS = (
     *("Bash", "Read", "Edit", "Write", "NotebookEdit", "Monitor"),
     *("WebFetch", "WebSearch", "Skill", "Workflow"),
 )
-_TOKENS = (
-    *("input_tokens", "output_tokens"),
-    *("cache_read_input_tokens", "cache_creation_input_tokens"),
-)
 _TOTALS = (
     *("inputTokens", "outputTokens", "costUSD"),
     *("cacheReadInputTokens", "cacheCreationInputTokens"),
@@ -40,7 +36,7 @@ class ClaudeCode(CodingAgent):
         self._usage: Json = {}  # so far: a background task leads to a further result
         self._session = ""
         self._reported: Json = {}
-        self._streamed: dict[str, int] = {}  # the tokens of each reply that is not reported yet
+        self._streamed: dict[str, Json] = {}  # the usage of each reply that is not reported yet
 
     def options(self, ctx: CliContext) -> list[str]:
         self._sign_in(ctx)
@@ -91,6 +87,9 @@ class ClaudeCode(CodingAgent):
 
     def on_exit(self, ctx: CliContext) -> None:
         """A resumed session's totals include what it had used before."""
+        if not self._usage:  # it was stopped before its result
+            for reply in self._streamed.values():
+                self.report(ctx, reply)
         for model, usage in self._usage.items():
             before = self._reported.get(model, {})
             new = {name: max(usage.get(name, 0) - before.get(name, 0), 0) for name in _TOTALS}
@@ -118,7 +117,17 @@ class ClaudeCode(CodingAgent):
         """A subagent's words are not the answer."""
         reply, usage = message.get("id", ""), message.get("usage") or {}
         self._replies[message.get("model", "")].add(reply)
-        self._streamed[reply] = sum(usage.get(name) or 0 for name in _TOKENS)
+        read = usage.get("cache_read_input_tokens") or 0
+        written = usage.get("cache_creation_input_tokens") or 0
+        if tokens_in := (usage.get("input_tokens") or 0) + read + written:
+            self._streamed[reply] = {
+                "model": message.get("model", ""),
+                "tokens_in": tokens_in,
+                "tokens_out": usage.get("output_tokens") or 0,
+                "tokens_cache_read": read,
+                "tokens_cache_write": written,
+                "llm_calls": 1,
+            }
         for block in blocks:
             if block.get("type") == "tool_use":
                 self._use(ctx, block["name"])
@@ -126,7 +135,7 @@ class ClaudeCode(CodingAgent):
                 self.said(ctx, block["text"])
 
     def _note_budget(self, left: BudgetLeft) -> None:
-        unreported = sum(self._streamed.values())
+        unreported = sum(each["tokens_in"] + each["tokens_out"] for each in self._streamed.values())
         is_used_up = left["tokens"] is not None and left["tokens"] <= unreported
         self.is_at_budget |= is_used_up or left["cost_usd"] == 0
 

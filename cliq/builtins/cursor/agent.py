@@ -48,6 +48,9 @@ class Cursor(CodingAgent):
                 if event.get("is_error"):
                     self.problem = event.get("result") or "It failed."
 
+    def on_exit(self, ctx: CliContext) -> None:
+        self.report_if_cut_short(ctx)
+
     def _report(self, ctx: CliContext, usage: Json) -> None:
         read, written = usage.get("cacheReadTokens", 0), usage.get("cacheWriteTokens", 0)
         self.report(

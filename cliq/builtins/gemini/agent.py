@@ -126,6 +126,9 @@ class Gemini(CodingAgent):
             if dead[1] in self._servers:
                 raise self.server_failed(ctx, dead[0])
 
+    def on_exit(self, ctx: CliContext) -> None:
+        self.report_if_cut_short(ctx)
+
     def _end_message(self, ctx: CliContext) -> None:
         self.said(ctx, "".join(self._pieces))  # whole, since a secret may be split between pieces
         self._pieces.clear()

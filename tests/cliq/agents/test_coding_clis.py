@@ -7,10 +7,12 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from decimal import Decimal
 
 import pytest
 
 from cliq.builtins.project_config import servers_added
+from cliq.core.budgets import Spend
 from cliq.engine.invocation import Command, Output, Verdict, invoke
 from cliq.sdk import AgentError
 
@@ -252,6 +254,29 @@ def test_codex_is_not_given_a_secret_in_a_url(bench, says):
     assert result.code == "mcp_unsupported"
 
 
+def cancel_when_logged(bench, text, agent, **fields):
+    async def scenario():
+        task = asyncio.create_task(invoke(bench.invocation(agent, **fields), bench))
+        while text not in bench.logged and not task.done():
+            await asyncio.sleep(0.01)
+        task.cancel()
+        await asyncio.wait([task])
+
+    asyncio.run(scenario())
+
+
+@pytest.mark.parametrize("agent", ["claude-code", "cursor"])
+def test_one_that_is_stopped_before_it_tells_its_usage_is_not_free(bench, says, monkeypatch, agent):
+    usage = {"input_tokens": 1000, "cache_read_input_tokens": 10_000, "output_tokens": 1}
+    reply = {"id": "one", "model": "claude-sonnet-4-5", "usage": usage}
+    content = [{"type": "text", "text": "Looking."}]
+    says([*[{"type": "assistant", "message": reply | {"content": content}}] * 2, "Lingering"])
+    monkeypatch.setenv("LINGER", "60")
+    cancel_when_logged(bench, "Lingering", agent, requirement="Go", hub_settings=SETTINGS)
+    counted, unknown = Spend(11_001, Decimal("0.006015")), Spend(unpriced=frozenset(["auto"]))
+    assert bench.spent == (counted if agent == "claude-code" else unknown)
+
+
 def test_cancelling_puts_the_workspaces_own_file_back(bench, says, monkeypatch):
     says([])
     monkeypatch.setenv("LINGER", "60")
@@ -260,15 +285,7 @@ def test_cancelling_puts_the_workspaces_own_file_back(bench, says, monkeypatch):
     own = b'\xef\xbb\xbf{ // ours\r\n"theme": "a//b", "mcpServers": {"mine": {"command": "m"}}}'
     file.write_bytes(own)
 
-    async def cancel_when_started():
-        given = bench.invocation("cursor", requirement="Go", hub_settings=SETTINGS)
-        task = asyncio.create_task(invoke(given, bench))
-        while "Starting up" not in bench.logged and not task.done():
-            await asyncio.sleep(0.01)
-        task.cancel()
-        await asyncio.wait([task])
-
-    asyncio.run(cancel_when_started())
+    cancel_when_logged(bench, "Starting up", "cursor", requirement="Go", hub_settings=SETTINGS)
     merged = json.loads(seen_by(bench)["files"][".cursor/mcp.json"])
     assert (merged["theme"], list(merged["mcpServers"])) == ("a//b", ["mine", "docs", "local"])
     assert (list(file.parent.iterdir()), file.read_bytes()) == ([file], own)
