@@ -28,6 +28,7 @@ from hub.spending.actions import set_monthly_budget
 from hub.spending.queries import spend_of, with_spending
 
 MAX_NAMED_MEMBERS = 10_000
+_BUDGET_NAMES = ("monthly_budget_usd", "monthly_budget", "budget_usd")
 
 
 class OrgReply(Reply):
@@ -163,7 +164,7 @@ class Restriction(OrgBody):
 class RealmTerms(Restriction):
     monthly_budget_usd: Dollars | None = Field(
         None,
-        validation_alias=AliasChoices("monthly_budget_usd", "monthly_budget", "budget_usd"),
+        validation_alias=AliasChoices(*_BUDGET_NAMES),
         description="What its runs may cost in a calendar month, in UTC.",
     )
 
@@ -218,7 +219,8 @@ def update_realm(call: Call, body: RealmChange) -> Realm:
             user_ids=body.user_ids,
             token_ids=body.token_ids,
         )
-        if body.remove_monthly_budget or body.monthly_budget_usd is not None:
+        # Here a null is not absent: it is how `realms/get` says that there is no budget.
+        if body.remove_monthly_budget or any(name in call.request.data for name in _BUDGET_NAMES):
             realm = set_monthly_budget(access, realm.id, body.monthly_budget_usd)
     return realm
 

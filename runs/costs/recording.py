@@ -31,7 +31,7 @@ def store_usage(run: Run, phase: str, attempt: int, report: reports.Telemetry) -
 
 
 def _known_cost_of(run: Run) -> Decimal:
-    return Totals(counted(run.usage.all())).known_cost_usd
+    return Totals(run.id, counted(run.usage.all())).known_cost_usd
 
 
 def priced(share: reports.ModelUsage, prices: Prices) -> reports.ModelUsage:

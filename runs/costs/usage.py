@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import chain
 from uuid import UUID
@@ -16,9 +16,15 @@ from runs.history.models import ModelUsage, Run, Usage
 class Totals:
     """Of some rows, none of which counts another. A count that none of them knows is None."""
 
+    run_id: UUID
     rows: list[Usage]
     phase: str = ""
     attempt: int = 0
+
+    @property
+    def own(self) -> "Totals":
+        """Without the nested runs."""
+        return replace(self, rows=[row for row in self.rows if row.run_id == self.run_id])
 
     @property
     def total_tokens_in(self) -> int | None:
@@ -61,6 +67,8 @@ class Totals:
         return [share.model for share in self.models if not share.is_priced]
 
     def _sum(self, total: str) -> int | None:
+        if self.phase and not self.rows:  # it only started other runs
+            return 0
         known = [count for row in self.rows if (count := getattr(row, total)) is not None]
         return sum(known) if known else None
 
@@ -68,7 +76,6 @@ class Totals:
 @dataclass(frozen=True)
 class RunUsage:
     run: Totals  # with every attempt, and every nested run once
-    own: Totals  # without the nested runs
     phases: list[Totals]  # for each attempt. The runs that a phase started count with its last
     models: list[ModelUsage]
 
@@ -77,7 +84,7 @@ class RunUsage:
         attempts = [each for each in self.phases if each.phase == phase]
         if len(attempts) < 2 or attempt != max(each.attempt for each in attempts):
             return None
-        return Totals([row for each in attempts for row in each.rows])
+        return Totals(self.run.run_id, [row for each in attempts for row in each.rows])
 
 
 def totals_of(run: Run) -> Totals:
@@ -102,9 +109,8 @@ def usage_of(run: Run) -> RunUsage:
         if rows := counted(by_run[nested]):
             attempts.setdefault((phase, last.get(phase, 1)), []).extend(rows)
     return RunUsage(
-        run=Totals([*chain.from_iterable(map(counted, by_run.values()))]),
-        own=Totals(counted(by_run[run.id])),
-        phases=[Totals(rows, *key) for key, rows in attempts.items()],
+        run=Totals(run.id, [*chain.from_iterable(map(counted, by_run.values()))]),
+        phases=[Totals(run.id, rows, *key) for key, rows in attempts.items()],
         models=ModelUsage.summed(chain.from_iterable(map(_shares, by_run.values()))),
     )
 

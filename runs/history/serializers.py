@@ -93,12 +93,23 @@ class Cost(Reply):
     known_cost_usd = serializers.FloatField(help_text="Of the part that has a price.")
 
 
-class Totals(Cost):
-    unpriced_models = serializers.ListField(child=serializers.CharField())
+class Counts(Reply):
     total_tokens_in = serializers.IntegerField(allow_null=True)
     total_tokens_out = serializers.IntegerField(allow_null=True)
     total_duration_ms = serializers.IntegerField(allow_null=True)
     total_llm_calls = serializers.IntegerField(allow_null=True)
+
+
+class Totals(Cost):
+    """The costs include nested runs. The counts do not, as in the first release."""
+
+    unpriced_models = serializers.ListField(child=serializers.CharField())
+    own_cost_usd = serializers.FloatField(source="own.cost_usd", allow_null=True)
+    total_tokens_in = serializers.IntegerField(source="own.total_tokens_in", allow_null=True)
+    total_tokens_out = serializers.IntegerField(source="own.total_tokens_out", allow_null=True)
+    total_duration_ms = serializers.IntegerField(source="own.total_duration_ms", allow_null=True)
+    total_llm_calls = serializers.IntegerField(source="own.total_llm_calls", allow_null=True)
+    with_nested = Counts(source="*")
 
 
 class ModelTotals(Cost):
@@ -118,7 +129,6 @@ class PhaseTotals(Totals):
 
 class UsageReply(Reply):
     cost_usd = serializers.FloatField(source="run.cost_usd", allow_null=True)
-    run = Totals(help_text="With every attempt, and every nested run once.")
-    own = Totals(help_text="Without the nested runs.")
+    run = Totals(help_text="With every attempt.")
     phases = PhaseTotals(many=True)
     models = ModelTotals(many=True)

@@ -57,8 +57,11 @@ def test_retries_and_nested_runs_are_added_up_once(cast, run):
         use(nested, paid(cost) | {"tokens_in": 10}, total_tokens_in=10)
 
     found = usage(cast, run)
-    assert (found["cost_usd"], found["own"]["cost_usd"]) == (7.3, 0.3)
-    assert found["run"]["total_tokens_in"] == 30
+    # The first release's totals leave out nested runs, which its callers add up themselves.
+    assert [each["total_tokens_in"] for each in (found["run"], *found["phases"])] == [0] * 4
+    assert found["run"]["with_nested"]["total_tokens_in"] == 30
+    assert found["cost_usd"] == found["run"]["cost_usd"] == 7.3
+    assert found["run"]["own_cost_usd"] == 0.3
     costs = [(each["phase"], each["cost_usd"]) for each in found["phases"]]
     assert costs == [("build", 0.1), ("build", 0.2), ("test", 7)]
     assert [(each["model"], each["cost_usd"]) for each in found["models"]] == [("any", 7.3)]
@@ -113,6 +116,15 @@ def test_a_price_that_makes_no_sense_is_refused(cast, fault):
     assert next(iter(fault)) in json.dumps(cast.admin.api.error("prices/set", 422, **HOUSE | fault))
 
 
+def test_a_report_of_absurd_figures_is_refused_or_stored_but_breaks_nothing(cast, run):
+    about = {"run_id": run.id, "phase": "build", "kind": "usage", "snapshot_type": "phase"}
+    for cost in ("NaN", "Infinity", -1, 1e30):
+        run.daemon.api.error("runs/report_telemetry", 422, **about, models=[paid(cost)])
+    huge = {"model": "gpt-4o", "tokens_in": 2**53, "tokens_cache_read": 2**53, "llm_calls": 7}
+    use(run, paid("1e-999"), *[huge] * 3)
+    assert usage(cast, run)["cost_usd"] == realm(cast)["spent_this_month_usd"] == 3 * 10**9
+
+
 def test_an_admin_keeps_prices_and_a_budget_in_the_pages(cast):
     browser, prices = cast.admin.browser, "/orgs/acme/settings/prices/"
     browser.post(prices, HOUSE | {"model": "<b>/x"})
@@ -154,6 +166,7 @@ def test_admins_are_told_once_at_four_fifths_of_the_budget(cast, run, settings, 
 
 def test_nothing_starts_in_a_realm_whose_budget_is_used_up(cast, daemon, run, monkeypatch):
     set_budget(cast, 1)
+    hook = cast.operator.api.data("triggers/create", team="ship", kind="webhook", name="hook")
     queued = enqueue(cast.operator)
     use(run, paid(1))
     run.complete("failed")
@@ -162,6 +175,9 @@ def test_nothing_starts_in_a_realm_whose_budget_is_used_up(cast, daemon, run, mo
     assert "budget_exhausted" in json.dumps(api.data("runs/check", team="ship")["problems"])
     assert "budget_exhausted" in json.dumps(api.error("runs/enqueue", 422, team="ship"))
     assert "budget_exhausted" in json.dumps(api.error("runs/resume", 422, run_id=run.id))
+    assert "budget_exhausted" in json.dumps(api.error("triggers/fire", 422, id=hook["id"]))
+    [firing] = api.data("triggers/get_firings", id=hook["id"])["items"]
+    assert firing["state"] == "refused"
     Run.objects.filter(id=run.id).delete()
     assert (daemon.poll(), state_of(cast.member, queued)) == ([], "queued")
     assert "budget_exhausted" in json.dumps(api.data("runs/get_by_id", run_id=queued))
@@ -177,9 +193,10 @@ def test_a_budget_is_set_with_a_realm_and_stays_until_it_is_removed(cast):
     api = cast.admin.api
     api.post("realms/create", slug="a", name="A", monthly_budget=5)
     [made] = api.data("realms/get", slug="a")["items"]
-    changes = ({"name": "B"}, {"monthly_budget_usd": 0}, {"remove_monthly_budget": True})
+    changes = [{"name": "B"}, {"monthly_budget_usd": 0}, {"remove_monthly_budget": True}]
+    changes += [{"monthly_budget_usd": 2}, {"monthly_budget_usd": None}]
     replies = [api.data("realms/update", realm_id=made["id"], **each) for each in changes]
-    assert [each["monthly_budget_usd"] for each in replies] == [5, 0, None]
+    assert [each["monthly_budget_usd"] for each in replies] == [5, 0, None, 2, None]
 
 
 def unpriced(cast, team="ask", **order):

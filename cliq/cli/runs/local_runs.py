@@ -136,7 +136,7 @@ def _phase(name: str, agent: str, state: PhaseState) -> dict[str, Any]:
 
 
 def _usage(by_phase: dict[str, Usage]) -> dict[str, Any]:
-    """As `runs/get_usage` gives it, but with a phase's attempts added up."""
+    """As `runs/get_usage` gives it, but with a phase's attempts and nested runs added up."""
     whole = sum(by_phase.values(), Usage())
     totals = _totals(whole)
     return {
