@@ -1,11 +1,14 @@
 """Giving a run a budget, and raising it."""
 
+import json
+
 import pytest
 
 from cliq.protocol.features import Feature
 from hub.audit.models import AuditEvent
 from hub.notices.models import Notice
 from hub.orgs.models import Realm
+from hub.webhooks.models import Delivery
 from tests.support.dispatch import TWO_STEPS, enqueue, publish
 
 CAPPED = TWO_STEPS + "budget: {max_total_tokens: 1000, max_cost_usd: 2}\n"
@@ -20,6 +23,7 @@ def spend(run, tokens, **more):
 @pytest.fixture
 def held(cast, pair, settings):
     settings.MAIL_IS_SET_UP = True
+    cast.admin.api.data("webhooks/create", name="pager", url="https://pager.example.test/")
     publish(cast.operator, CAPPED)
     daemon = pair(features=list(Feature))
     enqueue(cast.operator, budget={"max_total_tokens": 500, "max_cost_usd": 3})
@@ -35,6 +39,8 @@ def test_the_lower_limits_win_and_a_raise_replaces_them(cast, held):
     [why] = api.data("runs/get_by_id", run_id=held.id)["waiting_for"]
     assert (why["code"], why["message"]) == ("budget_reached", REASON)
     assert Notice.objects.filter(body__contains=REASON).count() == 1
+    event = json.loads(Delivery.objects.get().payload)
+    assert (event["type"], event["data"]["reason"]) == ("run.budget_reached", REASON)
 
     assert "at its budget" in str(api.error("runs/supply_inputs", 409, run_id=held.id, inputs={}))
     assert "higher one" in str(api.error("runs/resume", 409, run_id=held.id))
@@ -99,6 +105,7 @@ def test_an_older_daemon_never_gets_a_run_with_a_budget(cast, run):
 def test_a_bad_budget_is_refused_by_name(cast, daemon):
     api = cast.operator.api
     bad = [("max_tokens", 5), ("max_total_tokens", 0), ("max_cost_usd", -1), ("max_cost_usd", "x")]
+    bad += [("max_cost_usd", "NaN"), ("max_cost_usd", 10**400), ("max_total_tokens", 10**30)]
     for name, value in bad:
         refusal = api.error("runs/enqueue", 422, team="ship", budget={name: value})
         assert f"budget.{name}" in str(refusal)

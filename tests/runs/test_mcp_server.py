@@ -10,6 +10,7 @@ from django.test import Client as Browser
 from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 
+from cliq.protocol.features import Feature
 from hub.audit.models import AuditEvent
 from runs.mcp_server.messages import TOOLS
 from tests.support.cast import Api
@@ -204,3 +205,10 @@ def test_someone_in_two_orgs_is_told_how_to_say_which(cast):
     assert call(person, "search_catalog", org="globex", query="ship")["teams"] == []
     run_id = call(person, "start_run", team="@acme/ship", realm="default")["run_id"]
     assert call(person, "get_run", run_id=run_id)["team_label"] == "@acme/ship"
+
+
+def test_a_run_is_started_with_a_budget(cast, daemon, pair):
+    pair(features=list(Feature))
+    budget = {"max_total_tokens": 9, "max_cost_usd": 0.5}
+    run_id = call(cast.operator, "start_run", team="ship", budget=budget)["run_id"]
+    assert cast.member.api.data("runs/get_by_id", run_id=run_id)["budget"] == budget

@@ -71,6 +71,20 @@ def test_an_agent_that_only_reports_is_held_alive_and_a_cancel_still_cleans_up(r
     assert "used 500 tokens" in rig.run.root.steps["sum"].state.error
 
 
+def test_the_wait_does_not_count_against_the_timeout(rig):
+    thinker(rig, f"{SPEND}\nctx.wait_for_budget()\nreturn 'ok'")
+
+    async def whole():
+        run = rig.start(team(think("a") + ", timeout: 5"), budget={"max_total_tokens": 100})
+        driving, loop = asyncio.create_task(run.drive()), asyncio.get_running_loop()
+        await parked(run)
+        loop.time = lambda now=loop.time: now() + 3600
+        run.raise_budget(Budget(200))
+        return await driving
+
+    assert asyncio.run(whole()).state == "completed"
+
+
 def test_a_nested_teams_budget_caps_each_item_and_a_model_without_a_price_is_not_free(rig):
     body = f"{NOTE}\nleft = ctx.wait_for_budget()\n{SPEND}\nreturn str(left)"
     thinker(rig, body)

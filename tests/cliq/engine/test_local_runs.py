@@ -129,9 +129,10 @@ def test_it_asks_for_a_higher_budget_at_the_terminal_or_takes_one_from_a_resume(
     Bench(cliq.folder).add_python(body)
     cliq.env["CLIQ_AGENTS_PATH"] = str(cliq.folder / "agents")
     later = (f"name: {name}, agent: tally, depends_on: {need}" for need, name in ("ab", "bc"))
-    cliq.write("team.yml", team("name: a, agent: tally", *later))
+    cliq.write("team.yml", team("name: a, agent: tally", *later, head="runs_on: [gpu]\n"))
 
     out, err = run("run . --max-total-tokens 100", "100\n\n200\n\n", exits=1)
+    assert "ignores `runs_on`" in err
     assert "used 100 tokens already" in err
     assert "used 200 tokens, and its budget is 200. Go on with `cliq resume`" in out
     out, _ = run("resume --max-total-tokens 300")

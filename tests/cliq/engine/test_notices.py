@@ -89,6 +89,20 @@ def test_a_wait_for_a_person_reaches_every_level_once_even_over_a_restart(rig):
     assert sent(rig, "event") == [*["on_escalate"] * 3, "on_complete"]
 
 
+def test_a_budget_that_holds_several_phases_is_told_of_once(rig):
+    body = 'ctx.report_usage({"tokens_in": 5})\nreturn "ok"'
+    rig.agents.add_python(body, name="thinker", agent_type="llm")
+    held = (f"name: {name}, agent: thinker, depends_on: a" for name in "bc")
+    text = team("name: a, agent: thinker", *held, head=ALL)
+
+    async def scenario():
+        await rig.until_parked(rig.start(text, budget={"max_total_tokens": 5}))
+
+    asyncio.run(scenario())
+    assert sent(rig, "event") == ["on_escalate"]
+    assert "its budget is 5" in sent(rig)[0]
+
+
 def test_a_notice_that_fails_or_hangs_fails_nothing_and_shows_no_secret(rig):
     secret = "pager-key-0123456789"
     notices = [

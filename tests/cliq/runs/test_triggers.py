@@ -55,3 +55,11 @@ def test_mistakes_are_named(cliq, daemon):
     assert "--cron or --webhook" in cliq.run("trigger", "create", "ship", "x", exits=2).stderr
     assert "Did you mean `nightly`?" in cliq.run("trigger", "show", "nighty", exits=1).stderr
     assert "for @acme/ship" in cliq.run("trigger", "delete", "nightly", exits=1).stderr
+
+
+def test_each_limit_of_a_budget_is_set_and_unset_by_itself(cliq, daemon):
+    cliq.run("trigger", "create", "ship", "nightly", "--cron", "@daily", "--max-cost-usd", "2")
+    both = cliq.json("trigger", "update", "nightly", "--max-total-tokens", "9")
+    one = cliq.json("trigger", "update", "nightly", "--unset", "max_cost_usd")
+    assert both["budget"] == {"max_total_tokens": 9, "max_cost_usd": 2}
+    assert one["budget"] == {"max_total_tokens": 9}
