@@ -16,8 +16,8 @@ variables:
 connections:
   - ref: helpdesk
     alias: desk
-    mode: read
-    tools: [list_tickets, read_ticket]
+    mode: read_write
+    tools: [list_tickets, read_ticket, post_note]
 limits:
   maxSteps: 10
 steps:
@@ -46,7 +46,7 @@ steps:
     when: post
     prompt: Post this digest? {{ digest }}
   - id: send
-    type: webhook
+    type: prompt
     when: post
-    url: https://chat.example.com/hooks/support
-    body: {text: "{{ digest }}"}
+    prompt: "Post this, word for word, as a note in {{ queue }}: {{ digest }}"
+    tools: [desk__post_note]
