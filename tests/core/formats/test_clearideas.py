@@ -117,7 +117,7 @@ def test_a_faulty_step_gets_one_error(step, code, path):
         ),
         (
             {"type": "code", "language": "c", "code": "", "environment": {"PAT": "x"}},
-            ["literal_credential"],
+            ["language_unsupported", "missing_sandbox", "literal_credential"],
         ),
         (
             {

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from cliq.core.documents import Node
-from cliq.core.formats.clearideas import fit, reach, tools
+from cliq.core.formats.clearideas import fit, hosting, reach, tools
 from cliq.core.formats.clearideas.conditions import ConditionError, conditions_of, variables_in
 from cliq.core.formats.clearideas.kept import UNUSABLE
 from cliq.core.formats.clearideas.manifest import steps_in
@@ -29,8 +29,9 @@ def check(root: Node, config: Any) -> None:
         _check_limits(agent)
         _check_addresses(agent, config)
         _check_tools(agent, config)
+        hosting.check(agent, config)
         for step in steps_in(agent):
-            _check_step(step, config)
+            _check_step(step)
 
 
 def _check_limits(agent: Node) -> None:
@@ -72,7 +73,7 @@ def _tool_hint(name: str, usable: dict[str, None]) -> str:
     return suggest(name, usable) or "Bind a connection, and name the tool `alias__tool`."
 
 
-def _check_step(step: Node, config: Any) -> None:
+def _check_step(step: Node) -> None:
     for condition in conditions_of(step):
         try:
             variables_in(condition.value)
@@ -83,6 +84,3 @@ def _check_step(step: Node, config: Any) -> None:
     if step["url"].present and not re.match(r"\s*https?:", step["url"].value, re.IGNORECASE):
         message = "A webhook can call only an http or https address."
         step["url"].report("invalid_url", message, "Start it with `https://`.")
-    if (step["sandbox"].value == "run" or step["workspaces"].value) and "sandbox" not in config:
-        message = "This step runs in the run's sandbox, and the config has none."
-        step.report("missing_sandbox", message, "Add `sandbox` to the config.")

@@ -5,8 +5,8 @@ from typing import Any
 
 from cliq.core.documents import Document, Node
 from cliq.core.formats.base import FOREIGN_TYPE, mapping_input
+from cliq.core.formats.clearideas import hosting, preflight
 from cliq.core.formats.clearideas import manifest as schema
-from cliq.core.formats.clearideas import preflight
 from cliq.core.formats.clearideas.kept import Kept
 from cliq.core.formats.clearideas.outline import Outline, name_from
 from cliq.core.formats.clearideas.settings import settings_of
@@ -33,7 +33,8 @@ _MOST_OBSTACLES = 10
 def spec_of(manifest: Any) -> AgentSpec:
     kept = Kept.within(manifest)
     keys = [_field(variable) for variable in manifest.get("variables", ())]
-    settings = settings_of(Node(Document(), manifest), kept.config or {})
+    agent, config = Node(Document(), manifest), kept.config or {}
+    settings = settings_of(agent, config)
     variables = mapping_input("variables", "Values for the variables that the agent declares", keys)
     return AgentSpec(
         name=name_from(manifest.get("id", "")),
@@ -42,6 +43,7 @@ def spec_of(manifest: Any) -> AgentSpec:
         agent_type=FOREIGN_TYPE,
         inputs={variables.name: variables},
         settings=tuple(each for each in settings if len(each.key) <= MAX_SETTING_KEY_LENGTH),
+        binaries=hosting.programs_for(agent, config),
         parts=tuple(Outline(manifest).parts()),
         product=PRODUCT,
         runner=RUNNER,
