@@ -38,6 +38,9 @@ EXAMPLES = {
     models.JSONField: models.Value(None, models.JSONField()),
     models.TextField: AWKWARD,
     models.UUIDField: uuid.uuid4(),
+    models.DateField: "2026-12-01",
+    models.DecimalField: "1.25",
+    models.BinaryField: b"\0\xff",
 }
 
 
