@@ -17,9 +17,10 @@ from catalog.approvals.recording import note_removal, note_stored
 from catalog.refusals import invalid, within_limits
 from catalog.settings.history.recording import forget_keys
 from catalog.settings.models import SettingValue
+from catalog.teams.handoffs import follow_handoffs
 from catalog.teams.impact import Break, broken_by_agent, change_after_analysis
 from catalog.teams.removal import Removal
-from cliq.core.formats import FORMATS, CheckedManifest, Submission, check
+from cliq.core.formats import DEFAULT_FORMAT, FORMATS, CheckedManifest, Submission, check
 from cliq.core.problems import Problem
 from cliq.core.settings.resolution import resolve
 from cliq.core.spec import AgentSpec
@@ -130,6 +131,8 @@ def store_registration(
     version, outcome = store_version(access, checked, checked.spec, force=force)
     if outcome is not Outcome.UNCHANGED:
         note_stored(access, version)
+        if checked.spec.may_hand_off:
+            follow_handoffs(access.org, checked.spec.key)
         is_new = outcome is Outcome.CREATED
         action = AuditAction.AGENT_REGISTER if is_new else AuditAction.AGENT_OVERWRITE
         provenance = {key: checked.origin.get(key) for key in ("source", "commit")}
@@ -161,6 +164,8 @@ def remove_agent(
             note_removal(access, versions.all(), retires=only is not None)
             versions.only("id").delete()
             update_latest(access, agent)
+            if agent.format != DEFAULT_FORMAT:  # only those can have handoffs
+                follow_handoffs(access.org, agent.key)
         for version in removed:
             audit.record(access, AuditAction.AGENT_REMOVE, f"{agent.name}@{version}")
         return bool(removed)

@@ -73,6 +73,7 @@ class CendriixAgent(OrgBody):
     description: Definition = Field(None, description="What it does.")
     runtime: Definition = Field(None, description=f"{listing(cendriix.RUNTIMES)}.")
     entry: Definition = Field(None, description="Its built file, which the Hub never reads.")
+    handoffs: Definition = Field(None, description="A list of the agents that it may hand off to.")
     version: Definition = Field(
         None, description="By default, the next patch version if the definition has changed."
     )

@@ -64,7 +64,7 @@ def broken_by_agent(org: Org, spec: AgentSpec) -> list[Break]:
         return lookup.with_agent(spec, as_latest=is_latest)
 
     pins = None if shadows else pins_of(spec.version, is_latest=is_latest)
-    return _breaks(org, teams_needing(org, spec.key, pins), registered)
+    return _breaks(org, teams_needing(org, spec.key, pins), registered, more=spec.handoffs)
 
 
 def broken_by_team(org: Org, source: Source) -> list[Break]:
@@ -125,11 +125,15 @@ def _basis(org: Org, names: Collection[str]) -> set[object]:
 
 
 def _breaks(
-    org: Org, versions: Sequence[TeamVersion], change: Callable[[Lookup], Lookup], *also: Source
+    org: Org,
+    versions: Sequence[TeamVersion],
+    change: Callable[[Lookup], Lookup],
+    *also: Source,
+    more: Sequence[str] = (),
 ) -> list[Break]:
     if not versions:
         return []
-    before = lookup_for(org, *(version.source for version in versions), *also)
+    before = lookup_for(org, *(version.source for version in versions), *also, more=more)
     return breaks_between(versions, before, change(before))
 
 

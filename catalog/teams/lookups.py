@@ -14,17 +14,18 @@ from catalog.teams.queries import teams_of, versions_of
 from cliq.core.documents import UNSTORABLE
 from cliq.core.spec import AgentSpec
 from cliq.core.teams import AgentRef, CheckedTeam, Lookup, Source, TeamRef, check_team
+from cliq.core.teams.handoffs import listed_by
 from hub.orgs.models import Org
 
 _MOST_NAMES = 5_000  # in one query, and to choose a hint from
 
 
-def lookup_for(org: Org, *sources: Source) -> Lookup:
+def lookup_for(org: Org, *sources: Source, more: Sequence[str] = ()) -> Lookup:
     """What these teams need, in a query for each level of nesting and one for the agents.
 
     If they name something that is missing, two more queries fetch the names for the hints.
     """
-    lookup = Lookup.gather(sources, partial(_find_agents, org), partial(_find_teams, org))
+    lookup = Lookup.gather(sources, partial(_find_agents, org), partial(_find_teams, org), more)
     if not _lacks_something(lookup, [*sources, *lookup.teams.values()]):
         return lookup
     agents = agents_of(org).values_list("name", flat=True)[:_MOST_NAMES]
@@ -73,7 +74,8 @@ def _lacks_something(lookup: Lookup, sources: Sequence[Source]) -> bool:
     teams = [source.outline for source in sources]
     phases = [phase for team in teams for phase in team.by_name.values()]
     notices = chain(*(team.notices for team in teams), *(phase.notices for phase in phases))
-    return any(notice.agent not in lookup.agents for notice in notices) or any(
+    named = [*(each.agent for each in notices), *(ref for p in phases for ref in listed_by(p))]
+    return any(ref not in lookup.agents for ref in named) or any(
         phase.agent not in lookup.agents or (phase.team and phase.team not in lookup.teams)
         for phase in phases
     )

@@ -22,7 +22,7 @@ class Way:
     """One way in which a team uses the agent."""
 
     use: Use
-    place: str  # `phase`, `notice` or `settings`
+    place: str  # `phase`, `notice`, `handoff` or `settings`
     is_registered: bool
 
 
@@ -70,4 +70,6 @@ def _place(user: TeamVersion, agent: AgentRef) -> str:
     if any(phase.agent == agent for phase in phases):
         return "phase"
     notices = chain(team.notices, *(phase.notices for phase in phases))
-    return "notice" if any(notice.agent == agent for notice in notices) else "settings"
+    if any(notice.agent == agent for notice in notices):
+        return "notice"
+    return "settings" if agent in user.source.agents_in_templates else "handoff"

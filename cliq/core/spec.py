@@ -16,6 +16,9 @@ DIRECTIONS = ("source", "target", "phase")
 TRANSPORTS = ("http", "stdio")
 SETTING_TYPES = ("string", "url", "number", "integer", "boolean", "json", "channels")
 
+HANDOFFS = "handoffs"  # the key, in a definition and in a phase
+MAX_HANDOFF_DEPTH = 5
+
 CREDENTIALS_REFUSED = "credentials_refused"  # an agent that fails with this code counts as failing
 APPROVAL_REJECTED = "approval_rejected"  # a person said no, so the phase is not retried
 
@@ -176,6 +179,7 @@ class AgentSpec:
     runner: Runner | None = None  # without one, such an agent is only cataloged
     obstacles: tuple[Obstacle, ...] = ()
     checksum: str = ""  # of its definition, if it has a runner
+    handoffs: tuple[str, ...] = ()  # the agents that it may run, as `name` or `name@version`
 
     @property
     def is_runnable(self) -> bool:
@@ -185,6 +189,10 @@ class AgentSpec:
     def takes_role(self) -> bool:
         """Whether a phase without a role leaves it with no brief."""
         return self.runner.takes_role if self.runner else self.agent_type == "llm"
+
+    @property
+    def may_hand_off(self) -> bool:
+        return self.runner is not None and (bool(self.handoffs) or HANDOFFS in self.inputs)
 
     @property
     def required_checksum(self) -> str:

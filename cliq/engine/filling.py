@@ -35,6 +35,10 @@ def filling() -> Iterator[None]:
 @filling()
 def invocation_of(context: PhaseContext) -> Invocation:
     team, phase, state, settings = context.team, context.phase, context.state, context.run.settings
+    handoffs, of_receivers = team.planned.handoffs.get(phase.name, []), {}
+    for key in {each.agent.lower() for each in handoffs}:  # before `_bare`, which notes secrets
+        settings.refresh(context.run.plan, key)
+        of_receivers[key] = (settings.hub.get(key, {}), settings.local[key])
     settings.refresh(context.run.plan, phase.agent.name)
     bindings, rules = team.bindings(), team.planned.rules_version
     with_secrets = _with_secrets(context, bindings)
@@ -63,6 +67,8 @@ def invocation_of(context: PhaseContext) -> Invocation:
         limits=settings.limits,
         prices=settings.prices,
         get_token=settings.get_token,
+        handoffs=handoffs,
+        receivers_settings=of_receivers,
         hub_settings=settings.hub.get(phase.agent.key, {}),
         local_settings=settings.local[phase.agent.key],
     )
@@ -99,6 +105,7 @@ def _bare(context: PhaseContext) -> Invocation:
         version=context.phase.agent.version,
         checksum=context.team.planned.checksums.get(context.phase.name, ""),
         run_id=context.team.id,
+        team=str(context.team.planned.ref.unpinned),
         phase=context.phase.name,
         attempt=context.state.attempt,
         workspace=context.team.workspace,

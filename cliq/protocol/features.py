@@ -35,6 +35,8 @@ class Feature(StrEnum):
     MCP_OAUTH = auto()
     RUNNER_CENDRIIX_PYTHON = auto()
     RUNNER_CLEARIDEAS = auto()
+    RUNNER_CENDRIIX_TYPESCRIPT = auto()
+    HANDOFFS = auto()
     BUDGET = auto()
 
 
@@ -61,6 +63,8 @@ _DESCRIPTIONS: dict[str, str] = {
     Feature.MCP_OAUTH: "an MCP server with OAuth",
     Feature.RUNNER_CLEARIDEAS: "Clear Ideas agents",
     Feature.RUNNER_CENDRIIX_PYTHON: "Cendriix agents in Python",
+    Feature.RUNNER_CENDRIIX_TYPESCRIPT: "Cendriix agents in TypeScript",
+    Feature.HANDOFFS: "handoffs",
     Feature.BUDGET: "a budget",
 }
 _BY_SERVER_OPTION = {
@@ -112,6 +116,7 @@ def _uses(planned: PlannedTeam) -> Iterator[tuple[Feature, str]]:
             Feature.MAP: phase.type == "map",
             Feature.WORKTREE: controls.worktree,
             Feature.NOTICES: planned.notices(phase),
+            Feature.HANDOFFS: planned.handoffs.get(name),
         }
         yield from ((feature, name) for feature, is_used in uses.items() if is_used)
     if planned.notices(None):

@@ -18,6 +18,7 @@ from cliq.core.teams import (
     TeamInput,
     TeamRef,
 )
+from cliq.core.teams.handoffs import PlannedHandoff
 from cliq.core.teams.reading import scripts_in
 from cliq.core.teams.rules import preamble_of
 from cliq.core.wording import listing, quote
@@ -47,6 +48,7 @@ class TeamData(Message):
     casts: list[tuple[str, list[str | int], str]]
     kept: dict[str, list[str]] = {}
     checksums: dict[str, str] = {}
+    handoffs: dict[str, list[PlannedHandoff]] = {}
 
     @classmethod
     def of(cls, team: PlannedTeam) -> Self:
@@ -65,6 +67,7 @@ class TeamData(Message):
             casts=[(phase, list(path), kind) for (phase, path), kind in team.casts.items()],
             kept={phase: list(names) for phase, names in team.kept.items()},
             checksums=dict(team.checksums),
+            handoffs=dict(team.handoffs),
         )
 
     def to_team(self) -> PlannedTeam:
@@ -81,6 +84,7 @@ class TeamData(Message):
             casts={(phase, tuple(path)): kind for phase, path, kind in self.casts},
             kept=self.kept,
             checksums=self.checksums,
+            handoffs=self.handoffs,
         )
 
 

@@ -5,7 +5,7 @@ import { text as readText } from 'node:stream/consumers';
 import { post, postAndWait } from './http.mjs';
 
 const NOT_INVOKED = "This is a Cliq agent. Name it in a team's phase, and start that with `cliq run`.";
-const WAITS = ['ask', 'wait_for_budget'];
+const WAITS = ['ask', 'handoff', 'wait_for_budget'];
 const LEVELS = ['debug', 'info', 'warn', 'error'];
 
 /** Throw it to fail the phase with this code. A call that the daemon refuses rejects with it too. */
@@ -190,6 +190,11 @@ export class BaseContext {
 
   request_human_input(asked) {
     return this.#daemon.call('ask', typeof asked === 'string' ? { message: asked } : asked);
+  }
+
+  /** For the runners of other formats. */
+  get [Symbol.for('cliq.daemon')]() {
+    return this.#daemon;
   }
 
   [end](verb, message) {

@@ -1,5 +1,6 @@
 """What the runners of other formats extend. It is no part of the public API."""
 
+from collections.abc import Mapping
 from typing import Any, TypedDict
 
 from cliq.sdk.agents import LlmAgent
@@ -16,6 +17,11 @@ class Definition(TypedDict):
 class RunnerContext(LlmContext):
     definition: Definition
     checkpoints: str | None  # a folder to make, which is the same until the phase starts afresh
+    team: str  # as `@scope/name`
+
+    def hand_off(self, agent: str, context: Mapping[str, Any] | None) -> dict[str, Any]:
+        """Run one of the spec's `handoffs`. Gives its `output`, or an `error`."""
+        return self._daemon.call("handoff", {"agent": agent, "context": context})
 
 
 class Runner(LlmAgent):

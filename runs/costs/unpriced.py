@@ -80,6 +80,11 @@ def _uses(
                 teams.append((nested, values, is_held, outer or name))
             elif (model := _model_of(planned, name, bindings, settings)) is not None:
                 yield Use(outer or name, model, is_limited)
+            for to in planned.handoffs.get(name, ()):
+                if to.agent_type in _MODEL_USERS and (
+                    model := _known(to.agent.lower(), "", settings)
+                ):
+                    yield Use(outer or name, model, is_limited)
 
 
 def _model_of(
@@ -89,8 +94,12 @@ def _model_of(
     phase = planned.team.by_name[name]
     if planned.agents[name].agent_type not in _MODEL_USERS:
         return None
-    agent = phase.agent.key
     model = text_of(_filled(phase.values.get("model"), bindings)).strip()
+    return _known(phase.agent.key, model, settings)
+
+
+def _known(agent: str, model: str, settings: Mapping[str, Mapping[str, str]]) -> str | None:
+    """The phase's, or else the agent's setting."""
     model = model or settings.get(agent, {}).get("model", "").strip()
     if "{{" in model or (agent in _ALIASES and _ALIASES[agent].fullmatch(model)):
         return None

@@ -54,6 +54,9 @@ def init(
     typescript: Annotated[
         bool, typer.Option("--typescript", help="Write it for Node, in TypeScript.")
     ] = False,
+    cendriix: Annotated[
+        bool, typer.Option("--cendriix", help="Write it for Cendriix's SDK, with no manifest.")
+    ] = False,
     directory: Annotated[
         str | None,
         typer.Option("--dir", metavar="PATH", help="Create it here, not in ~/.cliqrc/agents."),
@@ -64,18 +67,21 @@ def init(
     from cliq.cli.agent import scaffolding
 
     entry = "index.ts" if typescript else "index.mjs" if node else "agent.py"
-    scaffolding.init(name, directory, entry, as_json=as_json)
+    scaffolding.init(name, directory, entry, is_cendriix=cendriix, as_json=as_json)
 
 
 @app.command()
 def types(
     folder: Annotated[str, typer.Argument(help="A Node agent's folder.")] = ".",
+    cendriix: Annotated[bool, typer.Option("--cendriix", help="Those of @cendriix/sdk.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Put the Node SDK's type declarations where an editor and tsc find them."""
     from cliq.cli.agent import declarations
 
-    declarations.add(folder, as_json=as_json)
+    declarations.add(
+        folder, declarations.CENDRIIX if cendriix else declarations.CLIQ, as_json=as_json
+    )
 
 
 @app.command("list")

@@ -13,6 +13,7 @@ from cliq.cli.agent.lookup import find_manifest
 from cliq.core.errors import CliqError
 from cliq.core.formats import DEFAULT_FORMAT, FORMATS, CheckedManifest, Submission, Text, check
 from cliq.core.formats.base import FolderError
+from cliq.core.formats.cendriix.sources import RUNTIME_OF
 from cliq.core.limits import TooLargeError
 from cliq.core.problems import Problem
 from cliq.core.wording import listing, printable
@@ -114,6 +115,12 @@ def _submissions_at(location: Path, format: str | None) -> list[Submission]:
         hint = "Name the agent's own folder, or its file."
         raise CliqError(
             f"There is no manifest.json in {location}, nor an agent in another format.", hint
+        )
+    if location.suffix in RUNTIME_OF and location.is_file():
+        read_text(location)  # which says why, if it cannot be read
+        raise CliqError(
+            f"{location} defines no Cendriix agent with an `id`, a `description` and `execute`.",
+            "For any other agent, name its folder or its manifest.",
         )
     return [_submission_in(location)]
 

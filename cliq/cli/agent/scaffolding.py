@@ -62,8 +62,34 @@ _TYPESCRIPT = _NODE.replace(
 ).replace("on_invoke(ctx)", "on_invoke(ctx: StandardContext): Promise<AgentOutput>")
 _SOURCES = {"agent.py": _PYTHON, "index.mjs": _NODE, "index.ts": _TYPESCRIPT}
 
+_CENDRIIX_PYTHON = """\
+from cendriix import Agent, AgentContext, AgentOutput
 
-def init(name: str, place: str | None, entry: str, *, as_json: bool) -> None:
+
+class WordCounter(Agent):
+    id = "NAME"
+    description = "Counts the words of a text."
+
+    def execute(self, ctx: AgentContext) -> AgentOutput:
+        return ctx.output({"words": len(str(ctx.get("text", "")).split())})
+"""
+_CENDRIIX_NODE = """\
+import { Agent } from '@cendriix/sdk';
+
+export const wordCounter = Agent({
+  id: 'NAME',
+  description: 'Counts the words of a text.',
+
+  async execute(ctx) {
+    const words = String(ctx.get('text') ?? '').split(/\\s+/).filter(Boolean);
+    return ctx.output({ words: words.length });
+  },
+});
+"""
+_CENDRIIX = {"agent.py": _CENDRIIX_PYTHON, "index.mjs": _CENDRIIX_NODE, "index.ts": _CENDRIIX_NODE}
+
+
+def init(name: str, place: str | None, entry: str, *, is_cendriix: bool, as_json: bool) -> None:
     if not NAME.fullmatch(name):
         raise CliqError(f"{quote(name)} cannot be an agent's name.", NAME_RULE)
     directory = files.expand(place) if place else files.home() / "agents"
@@ -76,10 +102,12 @@ def init(name: str, place: str | None, entry: str, *, as_json: bool) -> None:
     if not place:
         files.home().mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(parents=True)
-    _write_json(folder / "manifest.json", _manifest(name, entry, node=entry != "agent.py"))
-    (folder / entry).write_text(_SOURCES[entry].replace("NAME", name), "utf-8")
+    if not is_cendriix:
+        _write_json(folder / "manifest.json", _manifest(name, entry, node=entry != "agent.py"))
+    source = (_CENDRIIX if is_cendriix else _SOURCES)[entry]
+    (folder / entry).write_text(source.replace("NAME", name), "utf-8")
     if entry == "index.ts":
-        declarations.write(folder)
+        declarations.write(folder, declarations.CENDRIIX if is_cendriix else declarations.CLIQ)
     if index:
         index["agents"][name] = {}
         _write_json(index_file, index)

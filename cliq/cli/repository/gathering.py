@@ -1,7 +1,9 @@
 """Finding the agents and teams below a folder, by their own files. No code is read out."""
 
+import json
 import os
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -11,6 +13,7 @@ from cliq.core import documents
 from cliq.core.errors import CliqError
 from cliq.core.formats import FORMATS
 from cliq.core.formats.base import FolderError
+from cliq.core.formats.cendriix import sources
 from cliq.core.formats.clio.folders import IGNORED, ROOT_FILE, folders_at
 from cliq.core.limits import TooLargeError
 from cliq.core.org_file import ORG_FILE
@@ -18,8 +21,10 @@ from cliq.core.paths import inside
 from cliq.core.problems import Problem
 from cliq.core.teams import TEAM_FILE, Bundle, BundleError
 from cliq.machine import files
+from cliq.machine.definitions import definitions_at
 
 _SKIPPED = {*IGNORED, ".hg", ".svn", ".tox", ".nox", ".terraform", "site-packages"}
+_BUILT = {"dist", "build"}
 _OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 _MANIFESTS = [pattern for each in FORMATS.values() for pattern in each.file_names]
 # Browser extensions, web apps and much else have a manifest.json too.
@@ -43,6 +48,11 @@ class Gathered:
                 for blueprint in folders_at(path.parent):
                     place = self._name(path.parent)
                     self.agents.append({"path": place, "manifest": blueprint.as_manifest()})
+            elif path.suffix in sources.RUNTIME_OF:
+                found = definitions_at(path)
+                self.agents += (
+                    {"path": name, "manifest": json.dumps(d.submission.source)} for d in found
+                )
             elif path.name == "team.yaml":
                 self._skip(name, f"Only {TEAM_FILE} is read as a team.")
             elif _is_agent(text := files.read_text(path)):
@@ -88,18 +98,42 @@ def own_files(root: Path, ignore: Collection[str] = ()) -> Iterator[Path]:
         name = path.relative_to(root).as_posix()
         return not any(fnmatchcase(name, pattern) for pattern in patterns)
 
+    described = set[Path]()  # the folders whose code a manifest speaks for
     for top, folders, names in os.walk(root, onerror=_refuse_unreadable):
         here = Path(top)
         if any(mark in (*folders, *names) for mark in _OF_AN_ENVIRONMENT):
             folders.clear()
             continue
         folders[:] = sorted(n for n in folders if n not in _SKIPPED and is_wanted(here / n))
+        is_built = here != root and here.name in _BUILT
+        if is_built or here.parent in described or any(_is_manifest(here / n) for n in names):
+            described.add(here)
         for path in filter(is_wanted, (here / name for name in sorted(names))):
             patterns_of_files = (TEAM_FILE, "team.yaml", *_MANIFESTS)
-            if any(fnmatchcase(path.name, pattern) for pattern in patterns_of_files) or (
-                path.name == ROOT_FILE and _has_frontmatter(path)
+            if (
+                any(fnmatchcase(path.name, pattern) for pattern in patterns_of_files)
+                or (path.name == ROOT_FILE and _has_frontmatter(path))
+                or (here not in described and _defines_an_agent(path))
             ):
                 yield path
+
+
+def _is_manifest(path: Path) -> bool:
+    with suppress(CliqError, TooLargeError, OSError):
+        return any(map(path.match, _MANIFESTS)) and _is_agent(files.read_text(path))
+    return False
+
+
+def _defines_an_agent(path: Path) -> bool:
+    """Of a repository's many source files, only those that name Cendriix's SDK can."""
+    try:
+        if not (sources.is_source(path) and path.is_file() and "cendriix" in files.read_text(path)):
+            return False
+    except (CliqError, TooLargeError, OSError):
+        return False
+    with suppress(CliqError):
+        return bool(definitions_at(path))
+    return True  # so that its fault is reported
 
 
 def _refuse_unreadable(error: OSError) -> None:

@@ -11,6 +11,7 @@ from typing import Any
 
 from cliq.core.problems import Problem, errors_in
 from cliq.core.spec import AgentSpec
+from cliq.core.teams import handoffs
 from cliq.core.teams.bundles import Bundle
 from cliq.core.teams.input_checker import InputChecker
 from cliq.core.teams.lookup import Lookup, Source
@@ -31,7 +32,7 @@ GAP_CODES = ("agent_not_registered", "agent_version_mismatch", "team_not_found")
 
 @dataclass(frozen=True, slots=True)
 class AgentUse:
-    """A phase or a notice, of the team or of a nested one, whose agent was found."""
+    """A phase, a handoff or a notice, of the team or of a nested one, whose agent was found."""
 
     team: TeamRef
     phase: str  # empty for a team's own notice
@@ -94,9 +95,10 @@ class CheckedTeam:
 
     @property
     def agent_needs(self) -> set[AgentRef]:
-        """The agents that its own phases, notices and templates name, registered or not."""
+        """The agents of its own phases, handoffs, notices and templates, registered or not."""
         root = self._tree.root
         named = {step.phase.agent for step in root.steps} | set(map(AgentRef, root.usage.agents))
+        named |= {each.to for step in root.steps for each in step.handoffs}
         return named | {each.notice.agent for each in root.notices}
 
     @property
@@ -122,6 +124,13 @@ class CheckedTeam:
             for ref, team in teams
             for step in team.steps
             if step.checker
+        ]
+        of_phases += [
+            AgentUse(ref, step.phase.name, each.spec, each.to.version)
+            for ref, team in teams
+            for step in team.steps
+            for each in step.handoffs
+            if each.spec
         ]
         return of_phases + [
             AgentUse(ref, each.phase_name, each.agent, each.notice.agent.version)
@@ -183,6 +192,13 @@ def _kept_otherwise(planned: TeamTree, other: TeamTree) -> Iterator[Problem]:
                 message = f"Only some versions of {agent} have the input {listing(names, 'and')}."
                 problem = Problem("error", "agent_version_mismatch", message, hint="Pin a version.")
                 yield step.node[names[0]].placed(problem)
+            if _routes_of(again.handoffs) - _routes_of(step.handoffs):
+                message = "Only some versions of its agents have these handoffs."
+                yield step.node["agent"].placed(Problem("error", "agent_version_mismatch", message))
+
+
+def _routes_of(listed: list[handoffs.Handoff]) -> set[tuple[str, AgentRef]]:
+    return {(each.caller, each.to) for each in listed}
 
 
 def check_team(source: Source, lookup: Lookup) -> CheckedTeam:
@@ -226,6 +242,7 @@ def _plan(tree: TeamTree, filled: InputChecker) -> Plan:
                 for step in team.steps
                 if (checksum := tree.lookup.agents[step.phase.agent].required_checksum)
             },
+            handoffs={s.phase.name: handoffs.planned(s.handoffs) for s in team.steps if s.handoffs},
         )
 
     teams = tree.teams.values()

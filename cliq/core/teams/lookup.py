@@ -9,8 +9,9 @@ from typing import Self
 from cliq.core import documents
 from cliq.core.limits import MAX_TEAM_NESTING
 from cliq.core.phases.templating import templated_in
-from cliq.core.spec import NAME, AgentSpec
+from cliq.core.spec import MAX_HANDOFF_DEPTH, NAME, AgentSpec
 from cliq.core.teams.bundles import TEAM_FILE, Bundle
+from cliq.core.teams.handoffs import listed_by, refs_in
 from cliq.core.teams.header import is_team_version
 from cliq.core.teams.model import AgentRef, SettingName, Team, TeamRef
 from cliq.core.teams.reading import Reader
@@ -56,11 +57,16 @@ class Source:
         phases = [phase for phase, _ in self._reader.phases()]
         notices = chain(self.outline.notices, *(phase.notices for phase in phases))
         refs = {phase.agent for phase in phases} | {notice.agent for notice in notices}
+        refs |= {ref for phase in phases for ref in listed_by(phase)}
+        return refs | self.agents_in_templates | {ref.unpinned for ref in refs}
+
+    @property
+    def agents_in_templates(self) -> set[AgentRef]:
+        """Those whose settings it may read."""
         texts = [node.value for node in templated_in(self._reader.document.root)]
         references = chain.from_iterable(map(references_in, [*texts, *self._reader.roles.values()]))
         settings = {each.name for each in references if each.kind == "setting"}
-        named = {AgentRef(name.agent) for path in settings for name in splits_of(path)}
-        return refs | named | {ref.unpinned for ref in refs}
+        return {AgentRef(name.agent) for path in settings for name in splits_of(path)}
 
     @cached_property
     def _reader(self) -> Reader:
@@ -91,8 +97,12 @@ class Lookup:
         roots: Iterable[Source],
         find_agents: Callable[[set[AgentRef]], Mapping[AgentRef, AgentSpec]],
         find_teams: Callable[[set[TeamRef]], Mapping[TeamRef, Source]],
+        more: Iterable[str] = (),
     ) -> Self:
-        """Just what these teams need: one call for each level of nesting, and one for agents."""
+        """Just what these teams need, and `more` agents.
+
+        It makes a call for each level of nesting, one for agents, and one for each of handoffs.
+        """
         level = list(roots)
         sources, asked = list(level), set[TeamRef]()
         teams: dict[TeamRef, Source] = {}
@@ -105,7 +115,14 @@ class Lookup:
             teams.update(found)
             level = list(found.values())
             sources += level
-        return cls(find_agents({ref for source in sources for ref in source.agent_refs}), teams)
+        named = {ref for source in sources for ref in source.agent_refs} | {*refs_in(more)}
+        agents = dict(find_agents(named))
+        for _ in range(MAX_HANDOFF_DEPTH):
+            listed = refs_in(name for spec in agents.values() for name in spec.handoffs)
+            if receivers := {each for ref in listed for each in (ref, ref.unpinned)} - named:
+                named |= receivers
+                agents = {**find_agents(receivers), **agents}
+        return cls(agents, teams)
 
     def with_agent(self, spec: AgentSpec, *, as_latest: bool) -> Self:
         """As it would be with this version registered."""

@@ -14,6 +14,7 @@ from cliq.core.phases.description import PHASE_TYPES
 from cliq.core.phases.notices import NOTIFY
 from cliq.core.phases.templating import templated_in
 from cliq.core.teams.bundles import Bundle
+from cliq.core.teams.handoffs import PlannedHandoff
 from cliq.core.teams.inputs import ConvertedInputs, cast, convert_inputs
 from cliq.core.teams.model import Notice, Phase, SettingName, Team, TeamInput, TeamRef
 from cliq.core.teams.reading import Reader
@@ -45,6 +46,7 @@ class PlannedTeam:
     casts: Mapping[tuple[str, Path], str]
     kept: Mapping[str, Collection[str]]  # by phase: the controls' names that are its agent's inputs
     checksums: Mapping[str, str]  # by phase: what its agent's definition must have, if any
+    handoffs: Mapping[str, list[PlannedHandoff]]  # by phase, at every depth
 
     @cached_property
     def team(self) -> Team:
@@ -169,6 +171,7 @@ class Plan:
         pending: list[tuple[PlannedTeam, Collection[str]]] = [(self.root, names)]
         for team, phases in pending:
             agents |= {team.agents[name].name.lower() for name in phases if name in team.agents}
+            agents |= {to.agent.lower() for name in phases for to in team.handoffs.get(name, ())}
             paths |= team.settings_named_by(phases)
             inner = {team.nested[name] for name in phases if name in team.nested} - seen
             seen |= inner

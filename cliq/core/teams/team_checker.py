@@ -23,6 +23,8 @@ from cliq.core.spec import AGENT_REF, AGENT_REF_RULE, AgentSpec, Field
 from cliq.core.teams.bundles import TEAM_FILE
 from cliq.core.teams.dependency_checker import DependencyChecker
 from cliq.core.teams.flow_checker import FlowChecker
+from cliq.core.teams.handoff_checker import check_handoffs
+from cliq.core.teams.handoffs import Handoff
 from cliq.core.teams.header import check_header
 from cliq.core.teams.inputs import all_inputs
 from cliq.core.teams.lookup import Lookup, Source
@@ -50,6 +52,7 @@ class ResolvedPhase:
     scripts: list[tuple[Node, ParsedScript]]
     keeps_notify: bool  # as an input of its agent
     notices: list[ResolvedNotice]
+    handoffs: list[Handoff]
 
     @cached_property
     def fields(self) -> list[Node]:
@@ -148,13 +151,14 @@ class TeamChecker:
         is_kept = node.syntax == Syntax.FIRST or (checker and "if" in checker.kept)
         condition = None if is_kept else node["if"]
         scripts = self._scripts.check(phase, node, condition)
+        handoffs = check_handoffs(phase, node, self.lookup, self.gaps)
         notify, agent = node[NOTIFY], self.lookup.agents.get(phase.agent)
         if not (notify.present and self.reader.has_notices and holds_notices(notify.value, agent)):
-            return ResolvedPhase(phase, node, checker, condition, scripts, True, [])
+            return ResolvedPhase(phase, node, checker, condition, scripts, True, [], handoffs)
         if agent is None:  # it may yet turn out to declare `notify`
             NOTIFY_SLOT.shape.check(notify := notify.lenient)
         notices = list(self._notices.check(notify, phase))
-        return ResolvedPhase(phase, node, checker, condition, scripts, False, notices)
+        return ResolvedPhase(phase, node, checker, condition, scripts, False, notices, handoffs)
 
     def _check_own_notices(self) -> list[ResolvedNotice]:
         if not self.reader.has_notices:

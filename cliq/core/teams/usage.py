@@ -102,13 +102,13 @@ class Usage:
         self.setting_uses[phase, name] = SettingUse(self.team, phase, spec, name.key)
 
 
-def report_missing_agent(ref: AgentRef, node: Node, lookup: Lookup) -> None:
+def report_missing_agent(ref: AgentRef, node: Node, lookup: Lookup, lead: str = "") -> None:
     if latest := lookup.agents.get(ref.unpinned):
-        message = f"Version {quote(ref.version)} of {quote(ref.name)} is not registered."
+        message = f"{lead}Version {quote(ref.version)} of {quote(ref.name)} is not registered."
         hint = f"The latest is {quote(latest.version)}. Pin that, or register this one."
         node.report("agent_version_mismatch", message, hint)
     else:
-        message = f"The agent {quote(ref.name)} is not registered."
+        message = f"{lead}The agent {quote(ref.name)} is not registered."
         node.report("agent_not_registered", message, partial(hint_for_agent, ref.name, lookup))
 
 

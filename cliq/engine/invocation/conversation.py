@@ -17,9 +17,10 @@ from cliq.core.redaction import Redactor, SecretInFileError
 from cliq.core.wording import listing, printable, quote
 from cliq.engine.invocation import artifacts
 from cliq.engine.invocation.cortex import Cortex
+from cliq.engine.invocation.handoffs import Handoffs
 from cliq.engine.invocation.loopback import Message, RefusedError
 from cliq.engine.invocation.messages import TERMINATORS, read, required_text, review_of, usage_of
-from cliq.engine.invocation.outcomes import Result, Usage
+from cliq.engine.invocation.outcomes import InputRequest, Result, Usage
 from cliq.engine.invocation.requests import Artifact, Host
 from cliq.engine.invocation.steps import Steps
 from cliq.protocol.commands import Limits
@@ -40,11 +41,12 @@ class Conversation:
         prices: Prices,
         add_usage: Callable[[Usage], None],
         steps: Steps,
+        handoffs: Handoffs,
         cortex: Cortex | None,
     ) -> None:
         self._host, self._redactor, self._workspace = host, redactor, workspace
         self._limits, self._prices, self._add_usage = limits, prices, add_usage
-        self._steps = steps
+        self._steps, self._handoffs = steps, handoffs
         self._cortex = cortex
         self.ended: asyncio.Future[Result] = asyncio.get_running_loop().create_future()
         self._may_finish = 0 not in host.budget_left().as_dict().values()
@@ -77,8 +79,9 @@ class Conversation:
             require_size(_size_as_report(message), self._limits.max_report_bytes, what)
         if verb == "ask":
             return dict(await self._host.ask(review_of(message)))
-        if verb == "usage":
-            return await self._usage_within_budget(message)
+        if verb in ("handoff", "usage"):
+            waiting_call = self._hand_off if verb == "handoff" else self._usage_within_budget
+            return await waiting_call(message)
         if verb in ("budget", "wait_for_budget"):
             return await self._budget(waits=verb == "wait_for_budget")
         if verb in ("cortex_query", "cortex_write"):
@@ -152,6 +155,15 @@ class Conversation:
         if self._cortex is None:
             raise RefusedError("Only a phase has Cortex. A connection test or a notice does not.")
         return await (self._cortex.write if writes else self._cortex.query)(message)
+
+    async def _hand_off(self, message: Message) -> Message:
+        """A receiver that parks ends its caller, which must not take that for a failure."""
+        reply = await self._handoffs.make(message)
+        if not isinstance(reply, InputRequest):
+            return reply
+        if not self.ended.done():
+            self.ended.set_result(reply)
+        return await asyncio.Future[Message]()
 
     def _remember(self, message: Message) -> None:
         self._host.remember(required_text(message, "key"), message.get("value"))

@@ -16,6 +16,7 @@ from cliq.engine.invocation import building, launching, loopback, oauth, prompts
 from cliq.engine.invocation.commands import Shell, scripts_of
 from cliq.engine.invocation.conversation import Conversation
 from cliq.engine.invocation.data_file import DataFile
+from cliq.engine.invocation.handoffs import Caller, Handoffs
 from cliq.engine.invocation.loopback import Message
 from cliq.engine.invocation.outcomes import (
     CommandResult,
@@ -51,7 +52,15 @@ async def invoke(invocation: Invocation, host: Host) -> Outcome:
     Whatever the agent or the team does wrong comes back as a `Failure`. To time it out or stop it,
     cancel the task: the cancellation goes on once every process of the phase has ended.
     """
-    attempt, result = _Attempt(invocation, host), None
+    return await _invoke(invocation, host, Steps(host, invocation.attempt))
+
+
+async def _receive(invocation: Invocation, host: Host, steps: Steps) -> Result:
+    return (await _invoke(invocation, host, steps)).result
+
+
+async def _invoke(invocation: Invocation, host: Host, steps: Steps) -> Outcome:
+    attempt, result = _Attempt(invocation, host, steps), None
     try:
         result = await _or_failure(attempt.run())
     finally:
@@ -81,13 +90,13 @@ async def _or_failure(work: Awaitable[Result]) -> Result:
 
 
 class _Attempt:
-    def __init__(self, invocation: Invocation, host: Host) -> None:
+    def __init__(self, invocation: Invocation, host: Host, steps: Steps) -> None:
         self.invocation, self.host = invocation, host
         self._began = time.monotonic()
         self.usage = Usage()
         self.checks: list[CommandResult] = []
         self.redactor = Redactor(())
-        self.steps = Steps(host, invocation.attempt)
+        self.steps = steps
 
     def add_usage(self, used: Usage) -> None:
         so_far = round((time.monotonic() - self._began) * 1000)
@@ -136,6 +145,7 @@ class _Attempt:
         values = {name: text for script in scripts for name, text in script.env.items()}
         payload = payload_of(replace(invocation, commands=due), resolution, scripts, checks)
         if agent.spec.runner:
+            payload["team"] = invocation.team
             payload["definition"] = definition_of(agent)
             payload["checkpoints"] = invocation.checkpoints and str(invocation.checkpoints)
         if tokens := await oauth.tokens_for(invocation, resolution.servers):
@@ -157,6 +167,7 @@ class _Attempt:
         self, command: Program, payload: dict[str, Any], env: dict[str, str]
     ) -> Result:
         invocation, workspace = self.invocation, self.invocation.workspace
+        caller = Caller(invocation, self.host, self.steps, self.redactor, self.add_usage)
         conversation = Conversation(
             self.host,
             self.redactor,
@@ -165,6 +176,7 @@ class _Attempt:
             invocation.prices,
             self.add_usage,
             self.steps,
+            Handoffs(caller, _receive),
             invocation.cortex,
         )
         stdout = Transcript(self.redactor, self.host.log)

@@ -5,8 +5,10 @@ import { fileURLToPath } from 'node:url';
 import { compileFunction } from 'node:vm';
 import { isMainThread } from 'node:worker_threads';
 
-const PACKAGE = '@getcliqio/cliq-sdk';
-const SDK = new URL('../../sdk/index.mjs', import.meta.url).href;
+const SDKS = new Map([
+  ['@getcliqio/cliq-sdk', new URL('../../sdk/index.mjs', import.meta.url).href],
+  ['@cendriix/sdk', new URL('../../sdk/cendriix.mjs', import.meta.url).href],
+]);
 const OPTIONS = new URL(import.meta.url).searchParams;
 // The folders in which the daemon has installed what the agent needs.
 const MODULES = OPTIONS.getAll('modules');
@@ -16,7 +18,7 @@ const TYPESCRIPT = /^file:[^?#]*\.m?ts(?:$|[?#])/;
 const isOwn = (url) => url?.startsWith('file:') && !url.includes('/node_modules/');
 
 export function resolve(specifier, context, next) {
-  if (specifier === PACKAGE) return { url: SDK, format: 'module', shortCircuit: true };
+  if (SDKS.has(specifier)) return { url: SDKS.get(specifier), format: 'module', shortCircuit: true };
   const { parentURL } = context;
   if (COMPILES && specifier.startsWith('.') && TYPESCRIPT.test(parentURL)) {
     return next(sourceOf(specifier, parentURL), context);
@@ -81,5 +83,5 @@ if (module.registerHooks) {
   // Nor do its hooks see `require`, which is what TypeScript compiles to in such a package.
   const resolveFilename = module._resolveFilename;
   module._resolveFilename = (request, ...rest) =>
-    request === PACKAGE ? fileURLToPath(SDK) : resolveFilename.call(module, request, ...rest);
+    SDKS.has(request) ? fileURLToPath(SDKS.get(request)) : resolveFilename.call(module, request, ...rest);
 }

@@ -10,6 +10,7 @@ from cliq.core.pricing import Prices
 from cliq.core.redaction import Redactor
 from cliq.core.shell import Filled
 from cliq.core.spec import AgentSpec
+from cliq.core.teams.handoffs import PlannedHandoff
 from cliq.engine.invocation.cortex import Cortex
 from cliq.engine.invocation.outcomes import Output, PhaseError, ReviewRequest, Usage
 from cliq.protocol.commands import Limits
@@ -38,6 +39,7 @@ class Invocation:
     version: str | None = None  # the pin
     checksum: str = ""  # that its definition must have, whatever version that names
     run_id: str
+    team: str = ""  # as `@scope/name`
     phase: str
     attempt: int = 1
     workspace: Path  # or the folder in it that the phase's `cwd` names
@@ -64,6 +66,12 @@ class Invocation:
     cortex: Cortex | None = None  # only a phase has it
     limits: Limits | None = None  # of the Hub that hears of the run
     prices: Prices = field(default_factory=dict)  # the org's own
+
+    handoffs: Sequence[PlannedHandoff] = ()  # all that the phase allows, at any depth
+    callers: Sequence[str] = ()  # the agents that have handed off to this one, the phase's first
+    receiving: list[str] = field(default_factory=list)  # the phase's running handoffs, shared
+    # The Hub's and the machine's, by a receiver's name in lower case.
+    receivers_settings: Mapping[str, Sequence[Mapping[str, str]]] = field(default_factory=dict)
 
     # This agent's own, by the key after `agents.<name>.`. The Hub's beat the machine's.
     hub_settings: Mapping[str, str] = field(default_factory=dict)

@@ -1,5 +1,8 @@
 """The steps that an agent opens under its phase, in one invocation."""
 
+import hashlib
+from copy import copy
+
 from cliq.core.wording import listing, printable, quote
 from cliq.engine.invocation.loopback import Message, RefusedError
 from cliq.engine.invocation.messages import read, required_text
@@ -18,6 +21,16 @@ class Steps:
         self._host, self._attempt = host, attempt
         self._steps: dict[str, StepChange] = {}
         self._is_cut = False
+        self._own: dict[str, None] = {}
+        self._scope = ""
+        self.top = ""  # the step that takes what names no other
+
+    def under(self, step_id: str) -> "Steps":
+        """For the receiver of a handoff. Its ids are its own, and the limits are the phase's."""
+        inner = copy(self)
+        inner._own, inner._scope = {}, self._full(step_id)
+        inner.top = self.named_in({"step": step_id})
+        return inner
 
     def open(self, message: Message) -> None:
         step_id = required_text(message, "id")
@@ -25,6 +38,7 @@ class Steps:
             raise RefusedError(f"`id` must be up to {MAX_NAME_LENGTH} printable characters.")
         parent = self.named_in(message, "parent")
         kind, name = (printable(read(message, key, str) or "") for key in ("kind", "name"))
+        name, step_id = name or step_id, self._full(step_id)
         if known := self._steps.get(step_id):
             self._set(known, StepStatus.RUNNING)
         elif len(self._steps) < MAX_STEPS:
@@ -33,10 +47,10 @@ class Steps:
                 id=step_id,
                 parent=self._within_depth(parent),
                 kind=kind,
-                name=name or step_id,
+                name=name,
                 status=StepStatus.RUNNING,
             )
-            self._steps[step_id] = step
+            self._steps[step_id], self._own[step_id] = step, None
             self._host.step(step)
         elif not self._is_cut:
             self._is_cut = True
@@ -47,15 +61,17 @@ class Steps:
         status, error = read(message, "status", str) or "done", read(message, "error", str) or ""
         if status not in _ENDINGS:
             raise RefusedError(f"`status` must be {listing(_ENDINGS)}.")
-        if step_id := self.named_in(message, "id"):
+        if (step_id := self.named_in(message, "id")) != self.top:
             self._set(self._steps[step_id], StepStatus(status), error[:MAX_ERROR_LENGTH])
 
     def named_in(self, message: Message, key: str = "step") -> str:
-        """The id of the step that a call is about, or nothing if it goes to the phase."""
-        step_id = read(message, key, str) or ""
-        if step_id and step_id not in self._steps and not self._is_cut:
-            raise RefusedError(f"No step {quote(step_id)} has been opened.")
-        return step_id if step_id in self._steps else ""
+        """The id of the step that a call is about, or else `top`."""
+        given = read(message, key, str) or ""
+        if given and (step_id := self._full(given)) in self._steps:
+            return step_id
+        if given and not self._is_cut:
+            raise RefusedError(f"No step {quote(given)} has been opened.")
+        return self.top
 
     def add_usage(self, step_id: str, used: Usage) -> None:
         self._host.step(self._steps[step_id].model_copy(update={"usage": used.shares}))
@@ -67,9 +83,14 @@ class Steps:
             status = StepStatus.WAITING
         elif result is None or isinstance(result, Failure):
             status, error = StepStatus.FAILED, "Its phase ended first."
-        for step in reversed(list(self._steps.values())):
+        for step in (self._steps[step_id] for step_id in reversed(self._own)):
             if step.status == StepStatus.RUNNING:
                 self._set(step, status, error)
+
+    def _full(self, step_id: str) -> str:
+        if not self._scope:
+            return step_id
+        return hashlib.sha256(f"{self._scope}/{step_id}".encode()).hexdigest()[:32]
 
     def _set(self, step: StepChange, status: StepStatus, error: str = "") -> None:
         if (step.status, step.error) != (status, error):

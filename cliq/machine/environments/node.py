@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from glob import escape, glob
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from cliq.machine.environments.recipes import Recipe, Step, content_of, key_of, 
 
 MODULES = "node_modules"
 
-_SDK = "@getcliqio/cliq-sdk"  # the hook supplies it, and no public registry has it
+_SDKS = ("@getcliqio/cliq-sdk", "@cendriix/sdk")  # the hook supplies them
 _COMPILER = Path(__file__).with_name("typescript")  # a package that depends on one
 _NEEDED = ("dependencies", "optionalDependencies", "peerDependencies")
 _LISTS = (*_NEEDED, "devDependencies")
@@ -159,16 +160,17 @@ class _Package:
 
 def _without_sdk(package: dict[str, Any]) -> dict[str, Any]:
     lists = {name: dict(package.get(name) or {}) for name in _LISTS}
-    for listed in lists.values():
-        listed.pop(_SDK, None)
+    for listed, sdk in product(lists.values(), _SDKS):
+        listed.pop(sdk, None)
     return package | lists
 
 
 def _lock_without_sdk(file: Path) -> dict[str, Any]:
     lock = _read_object(file)
-    for name, sdk in (("packages", f"{MODULES}/{_SDK}"), ("dependencies", _SDK)):
+    for name, folder in (("packages", f"{MODULES}/"), ("dependencies", "")):
+        sdks = tuple(f"{folder}{sdk}/" for sdk in _SDKS)
         if isinstance(entries := lock.get(name), dict):
-            lock[name] = {k: v for k, v in entries.items() if not f"{k}/".startswith(f"{sdk}/")}
+            lock[name] = {k: v for k, v in entries.items() if not f"{k}/".startswith(sdks)}
     return lock
 
 
