@@ -42,7 +42,7 @@ def _execute_of(module: ModuleType, name: str) -> Callable[..., Any]:
     held = [each for each in vars(module).values() if _is_agent(each)]
     # An instance goes before its class, since it may have been given arguments.
     agents = {each.id: each for each in sorted(held, key=inspect.isclass, reverse=True)}
-    agent = agents.get(name)
+    agent: Any = agents.get(name)
     if agent is None and callable(getattr(module, "execute", None)):
         agent = module
     elif agent is None and len(agents) == 1:
@@ -55,7 +55,8 @@ def _execute_of(module: ModuleType, name: str) -> Callable[..., Any]:
     elif agent is None:
         message = "Its entry has no `Agent` with an `id` and `execute`, nor a function `execute`."
         raise AgentError("no_agent", message)
-    execute: Callable[..., Any] = (agent() if inspect.isclass(agent) else agent).execute
+    holder: Any = agent() if inspect.isclass(agent) else agent
+    execute: Callable[..., Any] = holder.execute
     return execute
 
 
