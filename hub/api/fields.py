@@ -55,6 +55,8 @@ Integer = Annotated[int, read_by(serializers.IntegerField())]
 Dollars = Annotated[
     Decimal,
     read_by(serializers.DecimalField(16, AMOUNT_PLACES, min_value=Decimal(0), max_value=MAX_COST)),
+    # A script's 0.1 + 0.2 has too many places. What would round to nothing is still refused.
+    BeforeValidator(lambda n: (round(n, AMOUNT_PLACES) or n) if isinstance(n, float) else n),
     WithJsonSchema({"type": "number", "minimum": 0, "maximum": int(MAX_COST)}),
 ]
 Uuid = Annotated[UUID, read_by(serializers.UUIDField())]

@@ -109,7 +109,7 @@ def test_an_orgs_price_reaches_the_daemon_and_goes_between_the_agents_and_the_li
 
 @pytest.mark.parametrize(
     "fault",
-    [{"input_per_mtok": bad} for bad in (-1, "NaN", 1e30, "0.0000001", "two", [])]
+    [{"input_per_mtok": bad} for bad in (-1, "NaN", 1e30, "0.0000001", 1e-9, "two", [])]
     + [{"model": "a*b"}, {"model": "a\nb"}],
 )
 def test_a_price_that_makes_no_sense_is_refused(cast, fault):
@@ -194,9 +194,9 @@ def test_a_budget_is_set_with_a_realm_and_stays_until_it_is_removed(cast):
     api.post("realms/create", slug="a", name="A", monthly_budget=5)
     [made] = api.data("realms/get", slug="a")["items"]
     changes = [{"name": "B"}, {"monthly_budget_usd": 0}, {"remove_monthly_budget": True}]
-    changes += [{"monthly_budget_usd": 2}, {"monthly_budget_usd": None}]
+    changes += [{"monthly_budget_usd": 0.1 + 0.2}, {"monthly_budget_usd": None}]
     replies = [api.data("realms/update", realm_id=made["id"], **each) for each in changes]
-    assert [each["monthly_budget_usd"] for each in replies] == [5, 0, None, 2, None]
+    assert [each["monthly_budget_usd"] for each in replies] == [5, 0, None, 0.3, None]
 
 
 def unpriced(cast, team="ask", **order):
