@@ -17,7 +17,7 @@ from cliq.core.teams.handoffs import PlannedHandoff
 from cliq.core.wording import kind_of, quote
 from cliq.engine.invocation import launching
 from cliq.engine.invocation.loopback import Message, RefusedError
-from cliq.engine.invocation.messages import required_text
+from cliq.engine.invocation.messages import read, required_text
 from cliq.engine.invocation.outcomes import Failure, InputRequest, Output, PhaseError, Result, Usage
 from cliq.engine.invocation.receivers import ReceiverHost, fields_for
 from cliq.engine.invocation.requests import Host, Invocation
@@ -64,18 +64,19 @@ class Handoffs:
             raise RefusedError(f"`context` must be an object, not {kind_of(context)}.")
         inherited = self._caller.redactor.value(self._invocation.fields.get("inputs") or {})
         bindings = {**inherited, **(context or {})}
-        key = self._key_of(name, bindings)
+        parent = read(message, "parent", str) or ""  # the caller's step, if it is in one
+        key = self._key_of(name, bindings, parent)
         if reply := self._kept.get(key, {}).get("reply"):
             return dict(reply)
         async with self._turns:
             try:
-                return await self._hand_off(self._allowed(name), bindings, key)
+                return await self._hand_off(self._allowed(name), bindings, key, parent)
             except PhaseError as error:
                 return {"error": {"code": error.code, "message": str(error)}}
 
-    def _key_of(self, name: str, bindings: Mapping[str, Any]) -> str:
+    def _key_of(self, name: str, bindings: Mapping[str, Any], parent: str) -> str:
         """The same again if the caller starts anew and does as it did."""
-        what = json.dumps([name.lower(), bindings], sort_keys=True)
+        what = json.dumps([name.lower(), bindings, parent], sort_keys=True)
         self._made[what] += 1
         return hashlib.sha256(f"{self._made[what]}{what}".encode()).hexdigest()[:16]
 
@@ -103,10 +104,10 @@ class Handoffs:
         return handoff
 
     async def _hand_off(
-        self, handoff: PlannedHandoff, bindings: Mapping[str, Any], key: str
+        self, handoff: PlannedHandoff, bindings: Mapping[str, Any], key: str, parent: str
     ) -> Message | InputRequest:
         caller, step = self._caller, {"id": f"handoff-{key}"}
-        caller.steps.open({**step, "kind": "handoff", "name": handoff.agent})
+        caller.steps.open({**step, "parent": parent, "kind": "handoff", "name": handoff.agent})
         if key not in self._kept:
             caller.host.event(_EVENT, {"from": self._invocation.agent, "to": handoff.agent})
         kept = self._kept.setdefault(key, {})

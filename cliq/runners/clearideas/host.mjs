@@ -10,6 +10,7 @@ import { sandboxFor } from './sandbox.mjs';
 import { Tree, causeOf, digestOf } from './tree.mjs';
 
 const CONFIG_FILES = ['yaml', 'yml', 'json'].map((suffix) => `agent-runtime.config.${suffix}`);
+const DAEMON = Symbol.for('cliq.daemon');
 const KEPT = 'cliq.runtime';
 const ALREADY_COMPOSED = { model: false, tools: false, workspaces: false, messages: false };
 
@@ -117,11 +118,19 @@ class Phase {
     return { approved, respondedAt: new Date().toISOString(), ...(comment ? { response: comment } : {}) };
   }
 
-  async #subRun({ parentRunId, manifest, variables, messages, messagesSignature }) {
+  async #subRun({ parentRunId, manifest, manifestReference, variables, messages, messagesSignature }) {
     const values = Object.fromEntries(variables.map(({ key, value }) => [key, value]));
+    if (!manifest) return { runId: manifestReference, output: await this.#handOff(manifestReference, values) };
     const place = [parentRunId, this.#tree.current.id];
     const { runId, output } = await this.run(place, manifest, values, { messages, messagesSignature });
     return { runId, output };
+  }
+
+  /** The daemon runs that agent, with its own config and settings. */
+  async #handOff(agent, context) {
+    const { error, output } = await this.#ctx[DAEMON].call('handoff', { agent, context, parent: this.#tree.current.id });
+    if (error) throw new AgentError(error.code, error.message);
+    return Object.keys(output ?? {}).join() === 'text,data' ? valueOf(output.text) : output;
   }
 
   /** The runtime drops the reason that a webhook could not be sent. */
@@ -141,6 +150,15 @@ function declaring(manifest, values) {
     .filter(([key, value]) => value !== null && isNew(key))
     .map(([key, value]) => ({ key, type: typeof value === 'object' ? 'json' : typeof value }));
   return { ...manifest, variables: [...declared, ...others] };
+}
+
+/** An agent's text is JSON if its output was an object or a list. */
+function valueOf(text) {
+  try {
+    return /^[[{]/.test(text) ? JSON.parse(text) : text;
+  } catch {
+    return text;
+  }
 }
 
 new Host().start();

@@ -191,12 +191,34 @@ def test_a_resume_repeats_no_finished_step_at_any_depth_unless_it_names_the_phas
     assert model.prompts == ["first"]
 
 
-def resume(rig, from_phase=None, answers=()):
+@pytest.mark.slow
+def test_a_sub_run_of_another_agent_has_its_own_settings_and_checkpoint(rig, runtime, model):
+    steps = """
+    - {id: a, type: prompt, prompt: "a {{ town }}", includeInFinalOutput: true}
+    - {id: b, type: prompt, prompt: b, includeInFinalOutput: true}
+    """
+    head = "variables: [{key: town, type: string, value: Rye}]"
+    define(rig, model.url, steps, head=head.replace("Rye", "Ely"), name="helper")
+    steps = "[{id: call, type: sub-run, manifestRef: helper, outputVariable: got}]"
+    define(rig, model.url, steps, head=head)
+    settings = {"brief": {"MODELS_KEY": "not-the-helpers"}, "helper": {"MODELS_KEY": KEY}}
+
+    model.refused = {"b"}
+    assert "The step `b` failed." in rig.play(team(PHASE), settings=settings).error
+    model.refused = set()
+    resume(rig, settings=settings)
+
+    assert model.prompts == ["a Rye", "b", "b"]
+    assert rig.output("write")["data"]["got"] == ["A RYE", "B"]
+    assert tree(rig) == dict.fromkeys(["call", "call/helper", "call/helper/b"], "done")
+
+
+def resume(rig, from_phase=None, settings=SETTINGS["settings"]):
     async def rest():
         run = rig.reload()
-        run.settings.receive(*SETTINGS.values())
+        run.settings.receive(settings, {})
         run.begin(from_phase)
-        return await rig.finish(run, answers)
+        return await rig.finish(run)
 
     return asyncio.run(rest())
 
@@ -277,6 +299,7 @@ OAUTH = """connections: {wiki: {driver: mcp, url: 'http://localhost/', auth: {ty
         (CODE % "python", "sandbox: {driver: host}", "", "sandbox_unsupported"),
         (HOOK % ("", "method: GET, body: 1"), "", "", "invalid_value"),
         (HOOK % ("", "retries: 11"), "", "", "over_limit"),
+        ("[{id: a, type: sub-run, manifestRef: ./b.yaml}]", "", "", "invalid_name"),
         (HOOK % ("me:pw@", ""), "", "", "invalid_url"),
         (
             "[{id: a, type: prompt, prompt: x, tools: [wiki__read]}]",

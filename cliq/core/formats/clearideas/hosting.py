@@ -6,6 +6,7 @@ from typing import Any
 from cliq.core.documents import Node
 from cliq.core.formats.clearideas import reach
 from cliq.core.formats.clearideas.manifest import steps_in
+from cliq.core.spec import AGENT_REF, AGENT_REF_RULE
 from cliq.core.wording import quote
 
 _PROGRAMS = {"docker": "docker", "bubblewrap": "bwrap"}  # by the sandbox's driver
@@ -25,6 +26,9 @@ def check(agent: Node, config: Any) -> None:
             _check_code(step, config)
         elif kind == "webhook":
             _check_webhook(step)
+        elif (ref := _reference_of(step)) and not AGENT_REF.fullmatch(ref):
+            message = f"A sub-run names an agent on the path, and {quote(ref)} is no such name."
+            step["manifestRef"].report("invalid_name", message, AGENT_REF_RULE)
 
 
 def programs_for(root: Node, config: Any) -> tuple[str, ...]:
@@ -36,6 +40,16 @@ def programs_for(root: Node, config: Any) -> tuple[str, ...]:
         for agent in reach.agents_in(root)
     )
     return (program,) if program and is_used else ()
+
+
+def agents_named_by(root: Node) -> tuple[str, ...]:
+    """In its sub-runs, each of which a daemon runs as a handoff."""
+    refs = (_reference_of(step) for agent in reach.agents_in(root) for step in steps_in(agent))
+    return tuple(dict.fromkeys(filter(AGENT_REF.fullmatch, refs)))
+
+
+def _reference_of(step: Node) -> str:
+    return "" if step["manifest"].present else step["manifestRef"].value or ""
 
 
 def _check_bindings(agent: Node, config: Any) -> None:

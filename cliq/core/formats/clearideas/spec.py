@@ -44,6 +44,7 @@ def spec_of(manifest: Any) -> AgentSpec:
         inputs={variables.name: variables},
         settings=tuple(each for each in settings if len(each.key) <= MAX_SETTING_KEY_LENGTH),
         binaries=hosting.programs_for(agent, config),
+        handoffs=hosting.agents_named_by(agent),
         parts=tuple(Outline(manifest).parts()),
         product=PRODUCT,
         runner=RUNNER,
