@@ -180,6 +180,8 @@ class AgentSpec:
     obstacles: tuple[Obstacle, ...] = ()
     checksum: str = ""  # of its definition, if it has a runner
     handoffs: tuple[str, ...] = ()  # the agents that it may run, as `name` or `name@version`
+    # For some of those, the only keys that it can hand over.
+    handed_keys: Mapping[str, frozenset[str]] = field(default_factory=dict)
 
     @property
     def is_runnable(self) -> bool:

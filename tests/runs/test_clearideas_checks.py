@@ -118,3 +118,19 @@ def test_the_config_beside_it_is_sent_and_its_faults_only_stop_runs(
     assert bool(reply["problems"]) == bool(obstacles)
     assert stored.spec.checksum == draft.checked.spec.checksum
     assert "literal-" not in stored.manifest_json + json.dumps(reply)
+
+
+def test_the_agent_that_a_sub_run_names_is_checked_at_dispatch(cast):
+    call = {"type": "sub-run", "manifestRef": "helper", "variableMappings": {}}
+    add(cast, clear_ideas(call, id="caller"))
+    publish(cast.operator, one_phase("caller"))
+    assert "agent_not_registered" in codes(check(cast.operator))
+
+    town = {"key": "town", "type": "string", "requiresOverride": True}
+    add(cast, clear_ideas(ASK, id="helper", variables=[town]))
+    assert "missing_field" in codes(check(cast.operator))
+
+    add(cast, clear_ideas(call | {"variableMappings": {"town": "place"}}, id="caller"))
+    checked = check(cast.operator)
+    assert "missing_field" not in codes(checked)
+    assert "agents.helper.OPENAI_API_KEY" in json.dumps(checked["problems"])

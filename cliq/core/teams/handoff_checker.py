@@ -4,13 +4,13 @@ from dataclasses import replace
 
 from cliq.core.documents import Node
 from cliq.core.problems import Severity
-from cliq.core.spec import AGENT_REF, AGENT_REF_RULE, HANDOFFS
+from cliq.core.spec import AGENT_REF, AGENT_REF_RULE, HANDOFFS, AgentSpec
 from cliq.core.teams.handoffs import Handoff, can_receive, handoffs_of
 from cliq.core.teams.lookup import Lookup
 from cliq.core.teams.model import AgentRef, Phase
 from cliq.core.teams.usage import report_missing_agent
 from cliq.core.templates import holds_template
-from cliq.core.wording import quote
+from cliq.core.wording import listing, quote
 
 
 def check_handoffs(phase: Phase, node: Node, lookup: Lookup, gaps: Severity) -> list[Handoff]:
@@ -44,3 +44,13 @@ def _check(handoff: Handoff, place: Node, gap: Node, lookup: Lookup) -> None:
     else:
         for obstacle in spec.obstacles:
             gap.report(obstacle.code, f"{lead}It cannot run. {obstacle.message}", obstacle.hint)
+        if lacking := _never_handed(spec, handoff.keys):
+            message = f"{lead}That agent needs {listing(lacking, 'and')}, and is not given it."
+            gap.report("missing_field", message, "Add it to the sub-run's `variableMappings`.")
+
+
+def _never_handed(spec: AgentSpec, keys: frozenset[str] | None) -> list[str]:
+    if keys is None or spec.runner is None:
+        return []
+    fields = (each for mapping in spec.inputs.values() for each in mapping.fields)
+    return [each.name for each in fields if each.must_be_given and each.name not in keys]

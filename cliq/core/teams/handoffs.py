@@ -16,6 +16,7 @@ class Handoff:
     caller: str  # whose manifest lists it. Empty if the phase does, for all its agents
     to: AgentRef
     spec: AgentSpec | None  # if it is registered
+    keys: frozenset[str] | None = None  # all that it can be handed, if that is known
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,16 +48,17 @@ def handoffs_of(phase: Phase, agents: Mapping[AgentRef, AgentSpec]) -> Iterator[
     own = agents.get(phase.agent)
     if own is None or not own.may_hand_off:
         return
-    waiting = deque(("", ref, 1) for ref in listed_by(phase))
-    waiting += ((own.name, ref, 1) for ref in refs_in(own.handoffs))
+    waiting = deque[tuple[AgentSpec | None, AgentRef, int]]((None, r, 1) for r in listed_by(phase))
+    waiting += ((own, ref, 1) for ref in refs_in(own.handoffs))
     followed = {phase.agent}
     while waiting:
         caller, ref, depth = waiting.popleft()
         spec = agents.get(ref)
-        yield Handoff(caller, ref, spec)
+        keys = caller.handed_keys.get(str(ref)) if caller else None
+        yield Handoff(caller.name if caller else "", ref, spec, keys)
         if spec and ref not in followed and depth < MAX_HANDOFF_DEPTH:
             followed.add(ref)
-            waiting += ((spec.name, each, depth + 1) for each in refs_in(spec.handoffs))
+            waiting += ((spec, each, depth + 1) for each in refs_in(spec.handoffs))
 
 
 def planned(handoffs: Iterable[Handoff]) -> list[PlannedHandoff]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from cliq.core.documents import Node
 from cliq.core.formats.clearideas import reach
+from cliq.core.formats.clearideas.lint import variables_of
 from cliq.core.formats.clearideas.manifest import steps_in
 from cliq.core.spec import AGENT_REF, AGENT_REF_RULE
 from cliq.core.wording import quote
@@ -42,10 +43,19 @@ def programs_for(root: Node, config: Any) -> tuple[str, ...]:
     return (program,) if program and is_used else ()
 
 
-def agents_named_by(root: Node) -> tuple[str, ...]:
-    """In its sub-runs, each of which a daemon runs as a handoff."""
-    refs = (_reference_of(step) for agent in reach.agents_in(root) for step in steps_in(agent))
-    return tuple(dict.fromkeys(filter(AGENT_REF.fullmatch, refs)))
+def agents_named_by(root: Node) -> dict[str, frozenset[str]]:
+    """Each that a sub-run names, with the variables that all those sub-runs can hand it."""
+    named: dict[str, frozenset[str]] = {}
+    agents = list(reach.agents_in(root))
+    held = {name for each in agents for name in variables_of(each, list(steps_in(each)))}
+    steps = [step for agent in agents for step in steps_in(agent)]
+    held |= {name for step in steps for name in step["variableMappings"].value or ()}
+    for step in steps:
+        if AGENT_REF.fullmatch(ref := _reference_of(step)):
+            mapped = step["variableMappings"]
+            keys = frozenset(mapped.value if mapped.present else held)
+            named[ref] = named.get(ref, keys) & keys
+    return named
 
 
 def _reference_of(step: Node) -> str:

@@ -24,7 +24,7 @@ _TEMPLATED = ("prompt", "systemPrompt", "messages", "url", "headers", "body", "w
 def check(agent: Node, config: Any, inherited: Collection[str] = ()) -> None:
     """The agent has passed its own checks. Without a config, `config` is empty."""
     steps = list(steps_in(agent))
-    variables = dict.fromkeys([*inherited, *_variables_of(agent, steps)])
+    variables = dict.fromkeys([*inherited, *variables_of(agent, steps)])
     known = {name.lower() for name in variables}
     for binding, connection in reach.bound(agent, "connections", config):
         _check_bound_tools(binding, connection)
@@ -47,7 +47,7 @@ def _used_in(manifest: Node, known: Collection[str]) -> Iterator[str]:
         yield from (name for name in (*names, *words) if name.lower() in known)
 
 
-def _variables_of(agent: Node, steps: list[Node]) -> Iterator[str]:
+def variables_of(agent: Node, steps: list[Node]) -> Iterator[str]:
     paths = [variable["key"].value for variable in agent["variables"].children()]
     paths += [conversation.VARIABLE] if agent["messages"].present else []
     for step in steps:

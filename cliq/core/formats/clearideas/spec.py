@@ -34,7 +34,7 @@ def spec_of(manifest: Any) -> AgentSpec:
     kept = Kept.within(manifest)
     keys = [_field(variable) for variable in manifest.get("variables", ())]
     agent, config = Node(Document(), manifest), kept.config or {}
-    settings = settings_of(agent, config)
+    settings, named = settings_of(agent, config), hosting.agents_named_by(agent)
     variables = mapping_input("variables", "Values for the variables that the agent declares", keys)
     return AgentSpec(
         name=name_from(manifest.get("id", "")),
@@ -44,7 +44,8 @@ def spec_of(manifest: Any) -> AgentSpec:
         inputs={variables.name: variables},
         settings=tuple(each for each in settings if len(each.key) <= MAX_SETTING_KEY_LENGTH),
         binaries=hosting.programs_for(agent, config),
-        handoffs=hosting.agents_named_by(agent),
+        handoffs=tuple(named),
+        handed_keys=named,
         parts=tuple(Outline(manifest).parts()),
         product=PRODUCT,
         runner=RUNNER,
