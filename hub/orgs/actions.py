@@ -118,6 +118,26 @@ def update_realm(
 
 
 @transaction.atomic
+def change_realm_members(
+    access: Access,
+    realm_id: UUID,
+    user_ids: Collection[UUID],
+    token_ids: Collection[UUID],
+    *,
+    add: bool,
+) -> Realm:
+    """Add or remove these alone. The lists are read under the lock, so no other change is lost."""
+    realm = get_realm(lock_org(access, Permission.MANAGE_REALMS), id=realm_id)
+    change = set[UUID].union if add else set[UUID].difference
+    return update_realm(
+        access,
+        realm_id,
+        user_ids=change(set(realm.user_ids), user_ids),
+        token_ids=change(set(realm.token_ids), token_ids),
+    )
+
+
+@transaction.atomic
 def delete_realm(access: Access, realm_id: UUID) -> None:
     access = lock_org(access, Permission.MANAGE_REALMS)
     realm = get_realm(access, id=realm_id)

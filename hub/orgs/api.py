@@ -225,6 +225,25 @@ def update_realm(call: Call, body: RealmChange) -> Realm:
     return realm
 
 
+class RealmMembers(RealmRef):
+    user_ids: list[Uuid] = Field(default_factory=list, max_length=MAX_NAMED_MEMBERS)
+    token_ids: list[Uuid] = Field(default_factory=list, max_length=MAX_NAMED_MEMBERS)
+
+
+@endpoint(RealmReply())
+def add_realm_members(call: Call, body: RealmMembers) -> Realm:
+    """Name more people and service tokens in a realm"""
+    access, ids = call.authorize(Permission.MANAGE_REALMS), (body.user_ids, body.token_ids)
+    return actions.change_realm_members(access, body.realm_id, *ids, add=True)
+
+
+@endpoint(RealmReply())
+def remove_realm_members(call: Call, body: RealmMembers) -> Realm:
+    """Take people and service tokens off a realm's lists"""
+    access, ids = call.authorize(Permission.MANAGE_REALMS), (body.user_ids, body.token_ids)
+    return actions.change_realm_members(access, body.realm_id, *ids, add=False)
+
+
 @endpoint(DependantsReply(many=True))
 def get_realm_dependants(call: Call, body: RealmRef) -> list[Dependants]:
     """Say what deleting a realm would take with it"""

@@ -21,6 +21,8 @@ urlpatterns = [
     path("v1/realms/get", api.get_realms),
     path("v1/realms/create", api.create_realm),
     path("v1/realms/update", api.update_realm),
+    path("v1/realms/add_members", api.add_realm_members),
+    path("v1/realms/remove_members", api.remove_realm_members),
     path("v1/realms/get_dependants", api.get_realm_dependants),
     path("v1/realms/delete", api.delete_realm),
 ]

@@ -98,6 +98,23 @@ def test_a_realm_is_made_closed_opened_to_some_and_deleted(admin, cast):
     assert [realm["slug"] for realm in admin.json("realm", "list")] == ["default"]
 
 
+def test_two_admins_who_change_a_realm_at_once_do_not_undo_each_other(admin, cast, monkeypatch):
+    leaver, stayer, joiner = (each.user for each in (cast.operator, cast.owner, cast.member))
+    cast.owner.api.data("realms/update", realm_id=cast.realm.id, user_ids=[leaver.id, stayer.id])
+    reply = RealmReply.to_representation
+
+    def read_and_then_change(self, realm):
+        read = reply(self, realm)
+        cast.realm.members.remove(cast.org.memberships.get(user=leaver))
+        return read
+
+    monkeypatch.setattr(RealmReply, "to_representation", read_and_then_change)
+
+    added = admin.json("realm", "add", "default", joiner.username)
+
+    assert set(added["user_ids"]) == {str(stayer.id), str(joiner.id)}
+
+
 def test_a_hub_that_would_ignore_private_makes_no_open_realm(admin, cast, monkeypatch):
     def as_first_released(self, realm):
         return {"id": str(realm.id), "slug": realm.slug, "is_restricted": realm.is_restricted}

@@ -15,9 +15,14 @@ def things(cast):
     for role in Role.values:
         getattr(cast, role).join(spare, role)
     fleet = cast.operator.api.data("auth/generate_token", type="realm", realm_ids=[cast.realm.id])
+    lab = Realm.objects.create(org=cast.org, slug="lab", name="Lab")
+    chemist = Person("chemist").join(cast.org, "operator")
+    lab.members.add(cast.org.memberships.get(user=chemist.user))
     return {
         "fleet": fleet["id"],
         "spare": spare.id,
+        "lab": lab.id,
+        "chemist": chemist.user.id,
         "prod": Realm.objects.create(org=cast.org, slug="prod", name="Prod").id,
         "colleague": Person("colleague").join(cast.org, "operator").user.id,
         "partner": Person("partner").join(cast.org, "owner").user.id,
@@ -44,6 +49,8 @@ ROUTES = [
     api("orgs/get_dependants", "owner", org_id="{org}"),
     deleting_spare(api("orgs/delete", "owner", writes=True, org_id="{spare}", confirm="spare")),
     api("realms/update", "admin", writes=True, realm_id="{prod}", is_restricted=True),
+    api("realms/add_members", "admin", writes=True, realm_id="{prod}", user_ids=["{colleague}"]),
+    api("realms/remove_members", "admin", writes=True, realm_id="{lab}", user_ids=["{chemist}"]),
     api("realms/get_dependants", "admin", realm_id="{prod}"),
     api("realms/delete", "admin", writes=True, realm_id="{prod}"),
     api("members/get", "member", org_id="{org}"),

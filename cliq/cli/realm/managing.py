@@ -61,19 +61,16 @@ class Realms:
         self._show(self._save("update", realm_id=self._find(which)["id"], **fields), "Saved ")
 
     def add(self, slug: str, people: list[str], services: list[str]) -> None:
-        realm, named = self._find(slug), self._named(people, services)
-        lists = {field: sorted({*realm.get(field, ()), *ids}) for field, ids in named.items()}
-        self.update(slug, **lists)
+        realm = self._find(slug)
+        self._change_members("add", realm, self._named(people, services))
         _warn_if_open(realm)
 
     def remove(self, slug: str, people: list[str], services: list[str]) -> None:
-        realm, lists = self._find(slug), {}
-        for field, ids in self._named(people, services).items():
-            before = set(realm.get(field, ()))
-            for id in ids.keys() - before:
+        realm, named = self._find(slug), self._named(people, services)
+        for field, ids in named.items():
+            for id in ids.keys() - set(realm.get(field, ())):
                 output.warn(f"{slug} does not name {ids[id]}.")
-            lists[field] = sorted(before - ids.keys())
-        self.update(slug, **lists)
+        self._change_members("remove", realm, named)
 
     def delete(self, slug: str, *, dry_run: bool, yes: bool) -> None:
         realm = self._find(slug)
@@ -112,6 +109,10 @@ class Realms:
         token_ids = {tokens.pick(w, self._services, "service token")["id"]: w for w in services}
         named = {"user_ids": user_ids, "token_ids": token_ids}
         return {field: ids for field, ids in named.items() if ids}
+
+    def _change_members(self, verb: str, realm: Realm, named: dict[str, dict[str, str]]) -> None:
+        lists = {field: list(ids) for field, ids in named.items()}
+        self._show(self._save(f"{verb}_members", realm_id=realm["id"], **lists), "Saved ")
 
     def _save(self, verb: str, **body: Any) -> Any:
         for field, deed in _NEWER_FIELDS.items():
