@@ -12,6 +12,7 @@ from uuid import UUID
 
 from django.db.models import QuerySet
 
+from cliq.protocol.fields import MAX_NAME_LENGTH
 from cliq.protocol.states import PhaseStatus, RunState
 from hub.api.serializers import EPOCH
 from runs.costs.usage import counted
@@ -182,7 +183,7 @@ def _agents(family: list[_Member]) -> Iterator[Part]:
     for member in family:
         run, usage = member.run, {(row.phase, row.attempt): [row] for row in member.usage}
         for attempt in member.attempts:
-            if not (agent := attempt.agent.lower()):
+            if not (agent := attempt.agent.lower()[:MAX_NAME_LENGTH]):  # which can lengthen it
                 continue
             its = _spent_in(usage.get((attempt.phase, attempt.number), ()))
             start, end, took = attempt.started_at, attempt.completed_at, []

@@ -74,6 +74,7 @@ class Insights:
     ) -> Self:
         if key and group_by.kind == Kind.ALL:
             raise InvalidError(f"Grouping by {group_by} takes no `key`.", field="key")
+        key = key.lower() if group_by.counts_attempts else key
         is_complete = tallying.catch_up(access.org.id, _PATIENCE_SECONDS)
         return cls(access, days, group_by, realm, key, is_complete)
 

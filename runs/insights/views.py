@@ -92,7 +92,7 @@ def export(request: OrgRequest) -> HttpResponse:
 @org_page(Permission.READ)
 def of_agent(request: OrgRequest) -> HttpResponse:
     form, context = Filters(request.GET), {}
-    if form.is_valid() and (agent := form.cleaned_data["key"].lower()):
+    if form.is_valid() and (agent := form.cleaned_data["key"]):
         by = Grouping.AGENT_VERSION
         found = Insights.read(request.access, Days.last(AGENT_DAYS), by, key=agent)
         context = {"insights": found, "grouping": by, "rows": _rows(found, by, found.groups)}

@@ -131,3 +131,14 @@ def test_while_behind_it_says_so_and_a_deleted_private_realm_stays_hidden(cast, 
 
     [group] = cast.admin.api.data("insights/get", group_by="realm")["groups"]
     assert (group["label"], group["runs"]) == ("Deleted private realms", 1)
+
+
+def test_an_agent_is_found_in_any_case_and_no_name_is_too_long_to_count(cast, daemon):
+    longest = "İ" * 255  # twice as long in lower case
+    phases = [{"phase": name[0], "status": "done", "agent": name} for name in ("Echo", longest)]
+    start_on_machine(daemon).report("runs/update_status", phases=phases)
+
+    every = cast.member.api.data("insights/get", group_by="agent")["groups"]
+
+    assert [len(each["key"]) for each in every] == [4, 255]
+    assert cast.member.api.data("insights/get", group_by="agent", key="Echo")["totals"]["runs"] == 1
