@@ -11,9 +11,17 @@ from hub.api.fields import Boolean, Text, UntrimmedOrBlank
 _MOST = 5_000
 
 
+class Companion(Body):
+    path: Text = Field(max_length=1024)
+    text: UntrimmedOrBlank
+
+
 class AgentFile(Body):
     path: Text = Field(max_length=1024, description="Of its file, or of a blueprint's folder.")
     manifest: Manifest = Field(description="As for `agents/register`, in any format.")
+    companions: dict[str, Companion] = Field(
+        default_factory=dict, description="By their names in `agents/register`, as `config_beside`."
+    )
 
 
 class TeamFolder(Body):

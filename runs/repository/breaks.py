@@ -25,7 +25,7 @@ class Baseline:
 
     def __init__(self, access: Access) -> None:
         self._access = access
-        self._teams = self._latest()
+        self._teams = set(self._latest())
         self._lookup = lookup_for(access.org, *(each.source for each in self._teams))
         self._faults = {each.id: self._faults_of(each) for each in self._triggers()}
 

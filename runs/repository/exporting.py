@@ -104,7 +104,8 @@ class Export:
             kept = ["name", "description"]
             kept += ["other_files", "checksum"] if manifest["other_files"] else []
             override = {key: manifest[key] for key in kept if key in manifest}
-        if (spec := check(Submission(manifest, path), row.format).spec) is None:
+        exported = Submission(manifest, path, may_be_exported=True)
+        if (spec := check(exported, row.format).spec) is None:
             self._warn("invalid_manifest", f"`{row}` fails today's checks, so mend {path}.")
         elif row.version != (spec.version or (is_alone and next_patch(None))):
             override["version"] = row.version

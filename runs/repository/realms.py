@@ -14,7 +14,12 @@ from hub.orgs.dependants import Fate, worth_telling
 from hub.orgs.models import Realm
 from hub.orgs.queries import get_realm, service_tokens_of
 from hub.spending.actions import set_monthly_budget
+from hub.tokens.models import Token
+from runs.cortex.models import Entity
+from runs.daemons.models import Daemon
 from runs.repository.plan import Plan
+
+_NOT_FROM_A_FOLDER = (Daemon, Entity, Token)
 
 
 class _Budget(Body):
@@ -48,13 +53,18 @@ def apply(plan: Plan, realms: Node) -> None:
 
 
 def prune(plan: Plan, named: Collection[str]) -> None:
+    """A slip in a slug must not cost what a corrected folder could not bring back."""
     org = plan.access.org
     for realm in org.realms.filter(is_default=False).exclude(slug__in=named).order_by("slug"):
-        if secrets_of(org).filter(realm=realm).exists():
-            message = f"The realm `{realm}` is not in the folder, but stays for its secrets."
-            plan.warn(None, "secret_kept", message, "Delete them, or the realm, on the Hub.")
+        doomed = [each for each in worth_telling(realm) if each.fate == Fate.DELETED]
+        precious = [str(each) for each in doomed if each.model in _NOT_FROM_A_FOLDER]
+        precious += ["secrets"] if secrets_of(org).filter(realm=realm).exists() else []
+        if precious:
+            reason = " and ".join(precious)
+            message = f"The realm `{realm}` is not in the folder, but stays for its {reason}."
+            plan.warn(None, "realm_kept", message, f"`cliq realm delete {realm}` deletes it all.")
             continue
-        lost = ", ".join(str(each) for each in worth_telling(realm) if each.fate == Fate.DELETED)
+        lost = ", ".join(map(str, doomed))
         with plan.step(None):
             actions.delete_realm(plan.access, realm.id)
             plan.note("remove", "realm", realm, *([f"With it go {lost}."] if lost else []))
@@ -77,7 +87,7 @@ def _apply(plan: Plan, node: Node) -> None:
         fields["user_ids"] = _people(plan, node)
     if node["service_tokens"].present or plan.prune:
         fields["token_ids"] = _tokens(plan, node, realm)
-    name, before = node["name"].value, describe(realm) if realm else {}
+    name, before = node["name"].value or None, describe(realm) if realm else {}
     if realm:
         saved = actions.update_realm(plan.access, realm.id, name=name, **fields)
     else:

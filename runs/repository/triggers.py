@@ -91,7 +91,12 @@ def _apply(plan: Plan, node: Node, trigger: Trigger | None) -> None:
                 plan.note("change", "trigger", label_of(trigger), ", ".join(changed))
                 return
             transaction.set_rollback(True)  # it was only spelt otherwise, so it keeps its maker
-    if lapse := lapse_of(trigger):
+    lapse = lapse_of(trigger)
+    # A CI's token is replaced from time to time. A webhook's secret may have left with its maker.
+    if lapse and trigger.is_schedule and trigger.is_enabled and trigger.maker_token:
+        actions.update(plan.access, trigger.id, _fields(plan, node))
+        plan.note("change", "trigger", label_of(trigger), f"It is resumed. {lapse}")
+    elif lapse:
         plan.warn(
             node, "trigger_paused", f"`{trigger}` is paused. {lapse}", "Resume it on its page."
         )

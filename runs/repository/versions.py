@@ -3,15 +3,17 @@
 import posixpath
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from catalog.agents import actions as agents
+from catalog.agents.queries import find_version
 from catalog.agents.queries import history_of as agent_history
 from catalog.teams import actions as teams
 from catalog.teams.models import TeamVersion
 from catalog.teams.queries import history_of as team_history
 from catalog.teams.releases import Release, name_draft
-from cliq.core.documents import Node
-from cliq.core.formats import CheckedManifest, Submission
+from cliq.core.documents import Node, normalise
+from cliq.core.formats import CheckedManifest, Submission, Text
 from cliq.core.org_file import ORG_FILE
 from cliq.core.problems import Problem
 from cliq.core.spec import AgentSpec
@@ -91,7 +93,9 @@ class Versions:
         if isinstance(manifest, dict) and "other_files" in given:
             manifest = {**manifest, **{k: given.get(k) for k in ("other_files", "checksum")}}
         named = {key: given[key] for key in ("name", "version", "description") if key in given}
-        checked = agents.check_agent(Submission(manifest, file.path, named))
+        beside = {role: Text(each.path, each.text) for role, each in file.companions.items()}
+        submission = Submission(manifest, file.path, named, beside, may_be_exported=True)
+        checked = agents.check_agent(submission)
         if not checked.is_valid:
             self.plan.report(file.path, checked.problems)
         elif (spec := checked.spec) is None:
@@ -133,6 +137,8 @@ class Versions:
         self.plan.refuse(path, "duplicate_name", f"{quote(other)} is {quote(name)} too.", hint)
 
     def _register(self, found: FoundAgent) -> None:
+        if self._is_only_another_checkout(found):
+            return
         forecast = agents.forecast(self.org, found.checked, force=False)
         if forecast.outcome is None:
             reason = forecast.conflict.partition(". ")[0].removesuffix(".")
@@ -143,6 +149,16 @@ class Versions:
             done = agents.register_agent(self.access, found.checked)
             self.plan.report(found.path, done.problems)
             self.plan.note("create", "agent", done.version, *was, *self._approvals())
+
+    def _is_only_another_checkout(self, found: FoundAgent) -> bool:
+        """Git on Windows changes the line ends of a blueprint's files, and so their checksum."""
+        if found.checked.format != "clio":
+            return False
+        stored = find_version(self.org, found.spec.key, found.spec.version or None)
+        if stored is None or stored.format != found.checked.format:
+            return False
+        old, new = stored.manifest, found.checked.manifest
+        return old["files"] != new["files"] and _without_line_ends(old) == _without_line_ends(new)
 
     def _publish(self, found: FoundTeam) -> None:
         ref = found.source.ref
@@ -224,6 +240,11 @@ class Versions:
     def _note_removal(self, kind: str, label: str, needed_as: str, *details: str) -> None:
         self._removed.add(needed_as)
         self.plan.note("remove", kind, label, *details)
+
+
+def _without_line_ends(blueprint: dict[str, Any]) -> dict[str, Any]:
+    files = {path: normalise(text) for path, text in blueprint["files"].items()}
+    return {**blueprint, "files": files, "checksum": None}
 
 
 def _within(folder: str, file: str) -> str:

@@ -7,6 +7,7 @@ import jsonschema
 import pytest
 import yaml
 
+from cliq.cli.repository.gathering import gather
 from hub.audit.models import AuditEvent
 from tests.support.manifests import EXAMPLES, manifest, register
 from tests.support.settings import with_mcp
@@ -80,6 +81,7 @@ def test_an_org_moves_to_another_hub(cliq, cast, admin, local_hub):
     )
     assert "agents/tally@1.5.0/manifest.json" not in exported
     assert cliq.json("apply", "first", "--prune")["changes"] == []
+    assert cliq.json("apply", "ticket-digest")["changes"] == []  # with the config beside it
 
     local_hub.start()
     there = local_hub.bootstrap("acme", "founder")
@@ -160,3 +162,18 @@ def test_the_schema_admits_the_example_and_no_typo(cliq):
 
     validator.validate(example)
     assert not validator.is_valid({**example, "realm": {}})
+
+
+def test_what_is_passed_over_is_named_since_prune_would_remove_it(tmp_path):
+    repo = tmp_path / "repo"
+    shutil.copytree(EXAMPLES / "repository", repo / "org")
+    (repo / "pyvenv.cfg").touch()  # as `python -m venv .` leaves it
+    (repo / "org/teams").rename(tmp_path / "teams")
+    (repo / "org/teams").symlink_to("../../teams")
+    (repo / "shortcut").symlink_to("org/agents")
+
+    found = gather(repo, ())
+
+    assert [each["path"] for each in found.agents] == ["org/agents/link-counter/manifest.json"]
+    assert [each.file for each in found.problems] == ["org/teams", "org/cliq.yml"]
+    assert gather(repo, ["org/teams", "*/cliq.yml"]).problems == []

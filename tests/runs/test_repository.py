@@ -1,13 +1,16 @@
 """`orgs/apply`: what it changes, what it refuses, and what `prune` spares."""
 
+from pathlib import Path
 from textwrap import dedent
 
 import pytest
 
 from catalog.mcp.models import SavedServer
+from cliq.core.formats.clio.folders import Folder, folders_at
 from hub.audit.models import AuditEvent
-from tests.support.cast import Person
-from tests.support.manifests import manifest, register
+from tests.support.cast import Api, Person
+from tests.support.dispatch import FakeDaemon
+from tests.support.manifests import EXAMPLES, manifest, register
 from tests.support.settings import with_mcp
 from tests.support.teams import publish, team_text
 from tests.support.triggers import schedule
@@ -149,7 +152,7 @@ def test_prune_removes_what_the_folder_lacks_and_spares_secrets(cast):
         "remove setting jira: email",
         "remove realm empty",
     ]
-    assert [each["code"] for each in plan["problems"]] == ["secret_kept"] * 2
+    assert [each["code"] for each in plan["problems"]] == ["secret_kept", "realm_kept"]
     assert {each.key for each in cast.org.setting_values.all()} == {"KEPT", "api_token"}
     assert done(apply(cast, "", [manifest()], prune=True)) == []
 
@@ -237,3 +240,71 @@ def test_an_export_numbers_each_version_of_a_format_that_has_no_numbers(cast):
 
     assert f"agents/{first}/agent.json:\n    version: {first.version}\n" in text
     assert f"agents/audit/agent.json:\n    version: {second.version}\n" in text
+
+
+def test_a_clear_ideas_agent_is_exported_with_what_its_config_gave_it(cast):
+    rich = Path(__file__).parents[1] / "data/formats/clearideas/rich"
+    agent = (rich / "agent.yaml").read_text()
+    config = (rich / "agent-runtime.config.yaml").read_text()
+    cast.admin.api.data(
+        "agents/register", manifest=agent, format="clearideas", name="rich", config_beside=config
+    )
+    stored = cast.org.agents.get().latest.manifest
+    exported = cast.admin.api.data("orgs/export")["files"]["agents/rich/rich.agent.json"]
+    apply(cast, prune=True)
+
+    apply(cast, agents=[exported])
+
+    assert stored["extensions"]["cliq.runtime"]["config"]["connections"]
+    assert cast.org.agents.get().latest.manifest == stored
+    edited = exported.replace('"providers": {', '"providers": {"x": 1, ')
+    assert "ignored_field" in [each["code"] for each in apply(cast, agents=[edited])["problems"]]
+
+
+def test_prune_spares_a_realm_with_what_no_folder_could_bring_back(cast):
+    apply(cast, "realms: {paired: {}, learned: {}}")
+    paired, learned = (cast.org.realms.get(slug=slug) for slug in ("paired", "learned"))
+    FakeDaemon(cast.admin, paired)
+    cast.admin.api.data("cortex/write", realm_id=learned.id, entity="note", data={})
+
+    plan = apply(cast, "realms: {renamed: {}}", prune=True)
+
+    assert done(plan) == ["create realm renamed"]
+    assert [each["message"] for each in plan["problems"]] == [
+        "The realm `learned` is not in the folder, but stays for its 1 entity in Cortex.",
+        "The realm `paired` is not in the folder, but stays for its 1 daemon and 1 token.",
+    ]
+
+
+def test_the_next_token_of_a_ci_job_resumes_the_schedules_of_the_last(cast):
+    text = """
+        triggers:
+          - {name: s, team: ship, kind: schedule, cron: 0 1 * * *}
+          - {name: w, team: ship, kind: webhook}
+    """
+    call, body = cast.admin.api.data, folder(text, teams=[team_text("ship")])
+    old, new = (call("auth/generate_token", type="service", name=n, role="admin") for n in "ab")
+    Api(old["token"]).data("orgs/apply", **body)
+    call("auth/revoke_token", token_id=cast.org.tokens.get(name="a").id)
+
+    plan = Api(new["token"]).data("orgs/apply", **body)
+
+    assert done(plan) == ["change trigger @acme/ship: s"]
+    paused = {each["name"]: each["paused"] for each in call("triggers/get")["items"]}
+    assert paused == {"s": False, "w": True}
+    assert done(Api(new["token"]).data("orgs/apply", **body)) == []
+
+
+def test_a_blueprint_from_a_windows_checkout_is_the_same_blueprint(cast):
+    [blueprint] = folders_at(EXAMPLES / "formats/field-survey")
+
+    def checkout(line_end, more=""):
+        texts = {**blueprint.files, "tool.py": "pass\n"}
+        texts["AGENT.md"] += more
+        files = {name: text.replace("\n", line_end).encode() for name, text in texts.items()}
+        return [Folder.of("", files).as_manifest()]
+
+    apply(cast, agents=checkout("\n"))
+
+    assert done(apply(cast, agents=checkout("\r\n"))) == []
+    assert refused(cast, agents=checkout("\r\n", "More."))[0][0] == "conflict"

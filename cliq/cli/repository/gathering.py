@@ -11,7 +11,7 @@ from typing import Any
 
 from cliq.core import documents
 from cliq.core.errors import CliqError
-from cliq.core.formats import FORMATS
+from cliq.core.formats import FORMATS, Submission, Text, recognise
 from cliq.core.formats.base import FolderError
 from cliq.core.formats.cendriix import sources
 from cliq.core.formats.clio.folders import IGNORED, ROOT_FILE, folders_at
@@ -27,6 +27,11 @@ _SKIPPED = {*IGNORED, ".hg", ".svn", ".tox", ".nox", ".terraform", "site-package
 _BUILT = {"dist", "build"}
 _OF_AN_ENVIRONMENT = ("pyvenv.cfg", "conda-meta")
 _MANIFESTS = [pattern for each in FORMATS.values() for pattern in each.file_names]
+_OWN_FILES = (TEAM_FILE, "team.yaml", *_MANIFESTS)
+_NOT_READ = {
+    "team.yaml": f"Only {TEAM_FILE} is read as a team.",
+    ORG_FILE: f"Only the {ORG_FILE} at the top of the folder is read.",
+}
 # Browser extensions, web apps and much else have a manifest.json too.
 _OF_AN_AGENT = {"agent_type", "entry", "runtime", "schemaVersion", "steps"}
 
@@ -40,31 +45,49 @@ class Gathered:
 
     def add(self, path: Path) -> None:
         name = path.relative_to(self.root).as_posix()
+        if path.is_dir():
+            self._skip(name, "This links to a folder outside, which is left out.")
+            return
         try:
             inside(self.root, name)  # a link in a pull request may point at anything
-            if path.name == TEAM_FILE:
-                self._add_team(path.parent)
-            elif path.name == ROOT_FILE:
-                for blueprint in folders_at(path.parent):
-                    place = self._name(path.parent)
-                    self.agents.append({"path": place, "manifest": blueprint.as_manifest()})
-            elif path.suffix in sources.RUNTIME_OF:
-                found = definitions_at(path)
-                self.agents += (
-                    {"path": name, "manifest": json.dumps(d.submission.source)} for d in found
-                )
-            elif path.name == "team.yaml":
-                self._skip(name, f"Only {TEAM_FILE} is read as a team.")
-            elif _is_agent(text := files.read_text(path)):
-                self.agents.append({"path": name, "manifest": text})
-            else:
-                self._skip(name, "This is no agent's manifest, so it is left out.")
+            self._add_file(path, name)
         except BundleError as error:
             self._refuse(name, str(error), error.problem.hint)
         except (CliqError, FolderError) as error:
             self._refuse(name, str(error), error.hint)
         except (TooLargeError, OSError) as error:
             self._refuse(name, str(error), None)
+
+    def _add_file(self, path: Path, name: str) -> None:
+        if path.name == TEAM_FILE:
+            self._add_team(path.parent)
+        elif path.name == ROOT_FILE:
+            for blueprint in folders_at(path.parent):
+                place = self._name(path.parent)
+                self.agents.append({"path": place, "manifest": blueprint.as_manifest()})
+        elif path.suffix in sources.RUNTIME_OF:
+            found = definitions_at(path)
+            self.agents += (
+                {"path": name, "manifest": json.dumps(d.submission.source)} for d in found
+            )
+        elif path.name in _NOT_READ:
+            self._skip(name, _NOT_READ[path.name])
+        elif _is_agent(text := files.read_text(path)):
+            self._add_agent(path, text)
+        else:
+            self._skip(name, "This is no agent's manifest, so it is left out.")
+
+    def _add_agent(self, path: Path, text: str) -> None:
+        format = FORMATS[recognise(Submission(text, path.name))]
+        companions = {
+            role: {"path": each.file, "text": each.text}
+            for found in (format.find(path, self._read) if format.companions else ())
+            for role, each in found.companions.items()
+        }
+        self.agents.append({"path": self._name(path), "manifest": text, "companions": companions})
+
+    def _read(self, path: Path) -> Text:
+        return Text(self._name(path), files.read_text(inside(self.root, self._name(path))))
 
     def _add_team(self, folder: Path) -> None:
         bundle = Bundle.from_path(folder)
@@ -91,7 +114,10 @@ def gather(root: Path, ignore: Collection[str]) -> Gathered:
 
 
 def own_files(root: Path, ignore: Collection[str] = ()) -> Iterator[Path]:
-    """The file by which each agent and team is known, in the order of their paths."""
+    """The file by which each agent and team is known, in the order of their paths.
+
+    With them comes what would be taken for a part of the folder, and is none.
+    """
     patterns = [each.removeprefix("./").strip("/") for each in ignore]
 
     def is_wanted(path: Path) -> bool:
@@ -101,18 +127,19 @@ def own_files(root: Path, ignore: Collection[str] = ()) -> Iterator[Path]:
     described = set[Path]()  # the folders whose code a manifest speaks for
     for top, folders, names in os.walk(root, onerror=_refuse_unreadable):
         here = Path(top)
-        if any(mark in (*folders, *names) for mark in _OF_AN_ENVIRONMENT):
+        if here != root and any(mark in (*folders, *names) for mark in _OF_AN_ENVIRONMENT):
             folders.clear()
             continue
         folders[:] = sorted(n for n in folders if n not in _SKIPPED and is_wanted(here / n))
+        yield from (here / name for name in folders if _leads_out(here / name, root))
         is_built = here != root and here.name in _BUILT
         if is_built or here.parent in described or any(_is_manifest(here / n) for n in names):
             described.add(here)
         for path in filter(is_wanted, (here / name for name in sorted(names))):
-            patterns_of_files = (TEAM_FILE, "team.yaml", *_MANIFESTS)
             if (
-                any(fnmatchcase(path.name, pattern) for pattern in patterns_of_files)
+                any(fnmatchcase(path.name, pattern) for pattern in _OWN_FILES)
                 or (path.name == ROOT_FILE and _has_frontmatter(path))
+                or (path.name == ORG_FILE and here != root)
                 or (here not in described and _defines_an_agent(path))
             ):
                 yield path
@@ -134,6 +161,10 @@ def _defines_an_agent(path: Path) -> bool:
     with suppress(CliqError):
         return bool(definitions_at(path))
     return True  # so that its fault is reported
+
+
+def _leads_out(path: Path, root: Path) -> bool:
+    return path.is_symlink() and not path.resolve().is_relative_to(root.resolve())
 
 
 def _refuse_unreadable(error: OSError) -> None:

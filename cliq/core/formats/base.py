@@ -41,6 +41,7 @@ class Submission:
     overrides: Mapping[str, str] = field(default_factory=dict)
     companions: Mapping[str, Text] = field(default_factory=dict)  # to check it against, by role
     read_beside: Callable[[str], Text | None] | None = None  # if the manifest is on this disk
+    may_be_exported: bool = False  # and so hold what a Hub kept of its companions
 
     def read(self, *, as_javascript: bool = False) -> Document:
         if isinstance(self.source, str):

@@ -68,6 +68,8 @@ def _check(submission: Submission) -> CheckedManifest:
     if CONFIG in files and not is_strict:
         files[CONFIG].downgrade_errors()
     facts = Kept.of(sound[CONFIG].value if CONFIG in sound else None, set(_faults(files, sound)))
+    if submission.may_be_exported and AGENT in sound and CONFIG not in files:
+        facts = Kept.exported_in(sound[AGENT].value) or facts
     if AGENT in sound:
         _check_between(files, sound, facts.config or {}, is_strict=is_strict)
     if kind != AGENT or AGENT not in sound:
@@ -98,7 +100,8 @@ def _completed(main: Document, changes: dict[str, str], facts: Kept) -> Any:
     if kept.KEY in (extensions := content.get("extensions", {})):
         message = "This is the Hub's record of an earlier config, and is left out."
         hint = "Send the config itself with the manifest."
-        main.root["extensions"][kept.KEY].warn("ignored_field", message, hint, at_key=True)
+        if extensions[kept.KEY] != facts.as_record():
+            main.root["extensions"][kept.KEY].warn("ignored_field", message, hint, at_key=True)
         del content["extensions"]
         if others := {key: value for key, value in extensions.items() if key != kept.KEY}:
             content["extensions"] = others

@@ -213,3 +213,38 @@ runtime_config = Record.strict(
     _check_profiles,
     _check_commands,
 )
+
+_modes = ListOf(values.mode)
+_kept_connection = Record.strict(
+    {
+        "url*": _address,
+        **dict.fromkeys(["tools*", "readTools"], ListOf(not_empty)),
+        "mode": values.mode,
+        "required": Boolean(),
+        "headers": map_of(_secret),
+        "bearerToken": _secret,
+        "auth": _auth,
+    }
+)
+_kept_sandbox = Record.strict(
+    {
+        "driver*": not_empty,
+        "commands*": map_of(Record.strict({"workspaces": ListOf(not_empty), "modes": _modes})),
+        "shell*": Record.strict({"enabled": Boolean(), "modes": _modes}),
+    }
+)
+# What `Kept` holds of one.
+kept_config = Record.strict(
+    {
+        "providers*": map_of(_provider, name_fault),
+        "models*": map_of(_profile, name_fault),
+        "connections*": map_of(_kept_connection, name_fault),
+        "workspaces*": map_of(_workspace, name_fault),
+        "sandbox": _kept_sandbox,
+        "messages": Record.strict(
+            {"signing*": Record.strict({"keys*": map_of(_secret), "require": Boolean()})}
+        ),
+    },
+    _check_profiles,
+    _check_commands,
+)

@@ -3,14 +3,20 @@
 import hashlib
 import json
 from collections.abc import Collection
+from copy import deepcopy
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
+from cliq.core import documents
+from cliq.core.formats.clearideas.config import kept_config
 from cliq.core.formats.clearideas.values import is_web_address
+from cliq.core.shapes import ListOf, Record, Text
 
 KEY = "cliq.runtime"
 # What stands for an address or a path that is written out, since it may hold a credential.
 HIDDEN, UNUSABLE = "(hidden)", "(unusable)"
+
+_RECORD = Record.strict({"config": kept_config, "checksum": Text(), "faults": ListOf(Text())})
 
 
 @dataclass(frozen=True)
@@ -31,9 +37,21 @@ class Kept:
     def within(cls, manifest: Any) -> Self:
         return cls(**manifest.get("extensions", {}).get(KEY, {}))
 
+    @classmethod
+    def exported_in(cls, manifest: Any) -> Self | None:
+        """The record in a file, which anyone may have edited. None unless it is sound."""
+        record = documents.from_value(deepcopy(manifest.get("extensions", {}).get(KEY)))
+        if not record.root.present:
+            return None
+        _RECORD.check(record.root)
+        return None if record.has_errors else cls(**record.value)
+
+    def as_record(self) -> dict[str, Any]:
+        return {name: value for name, value in asdict(self).items() if value}
+
     def add_to(self, manifest: Any) -> None:
         """Without a config or a fault, a manifest is stored as the first release stored it."""
-        if facts := {name: value for name, value in asdict(self).items() if value}:
+        if facts := self.as_record():
             manifest["extensions"] = {**manifest.get("extensions", {}), KEY: facts}
 
 
