@@ -124,6 +124,7 @@ ANY_SERVER = McpSupport(TRANSPORTS, allow_custom=True)
 class Output:
     text: str = ""
     data: Mapping[str, str] = field(default_factory=dict)
+    schema: Mapping[str, Any] = field(default_factory=dict)  # of the data, if a runner enforces it
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,6 +174,7 @@ class AgentSpec:
     output: Output = Output()
     binaries: tuple[str, ...] = ()
     env: tuple[str, ...] = ()
+    models: tuple[str, ...] = ("",)  # that it calls; "" is the one that a phase or a setting names
     parts: tuple[Part, ...] = ()
     has_test: bool = False  # it can try its settings with one harmless call
     product: str = ""  # whose format it is in, if that is not Cliq's

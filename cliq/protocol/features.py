@@ -37,6 +37,7 @@ class Feature(StrEnum):
     RUNNER_CLEARIDEAS = auto()
     RUNNER_CENDRIIX_TYPESCRIPT = auto()
     HANDOFFS = auto()
+    RUNNER_CLIO = auto()
     BUDGET = auto()
 
 
@@ -62,6 +63,7 @@ _DESCRIPTIONS: dict[str, str] = {
     Feature.MCP_TOOLS: "an MCP server with a list of allowed tools",
     Feature.MCP_OAUTH: "an MCP server with OAuth",
     Feature.RUNNER_CLEARIDEAS: "Clear Ideas agents",
+    Feature.RUNNER_CLIO: "CLIO blueprints",
     Feature.RUNNER_CENDRIIX_PYTHON: "Cendriix agents in Python",
     Feature.RUNNER_CENDRIIX_TYPESCRIPT: "Cendriix agents in TypeScript",
     Feature.HANDOFFS: "handoffs",

@@ -50,7 +50,7 @@ def unpriced_models(
     on_each = [
         [
             use
-            for use in _uses(plan, run.values, budget, fitness.plain_settings(inventory))
+            for use in _uses(plan, run, budget, fitness.plain_settings(inventory))
             if (use.is_limited or has_budget) and not has_price(use.model, prices)
         ]
         for inventory in [*inventories.values()] or [None]
@@ -62,9 +62,10 @@ def unpriced_models(
 
 
 def _uses(
-    plan: Plan, inputs: Mapping[str, Any], budget: Budget, settings: Mapping[str, Mapping[str, str]]
+    plan: Plan, run: CheckedRun, budget: Budget, settings: Mapping[str, Mapping[str, str]]
 ) -> Iterator[Use]:
-    teams = deque([(plan.root, inputs, bool(budget.max_cost_usd), "")])
+    models = {(use.spec.key, use.pin): use.spec.models for use in run.agent_uses}
+    teams = deque([(plan.root, run.values, bool(budget.max_cost_usd), "")])
     for _ in range(_MOST_TEAMS):
         if not teams:
             return
@@ -78,13 +79,15 @@ def _uses(
                 is_held = is_limited or bool(nested.team.budget.max_cost_usd)
                 values = convert_inputs(nested.inputs, args).values
                 teams.append((nested, values, is_held, outer or name))
-            elif (model := _model_of(planned, name, bindings, settings)) is not None:
-                yield Use(outer or name, model, is_limited)
-            for to in planned.handoffs.get(name, ()):
-                if to.agent_type in _MODEL_USERS and (
-                    model := _known(to.agent.lower(), "", settings)
-                ):
+                continue
+            for own in models.get((phase.agent.key, phase.agent.version), ()):
+                if model := own or _model_of(planned, name, bindings, settings):
                     yield Use(outer or name, model, is_limited)
+            for to in planned.handoffs.get(name, ()):
+                agent, calls_models = to.agent.lower(), to.agent_type in _MODEL_USERS
+                for own in models.get((agent, to.pin), ()) if calls_models else ():
+                    if model := own or _known(agent, "", settings):
+                        yield Use(outer or name, model, is_limited)
 
 
 def _model_of(

@@ -1,7 +1,6 @@
 """Asking a model for one reply, through this machine's proxies and with its authorities."""
 
 import json
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -14,19 +13,21 @@ from lm15.result import StreamAccumulator
 from lm15.sse import parse_sse
 
 from cliq.builtins.calling import Backoff, cause_of, web_address
+from cliq.builtins.model_api.callers import Caller
 from cliq.builtins.model_api.dialects import Dialect
 from cliq.builtins.model_api.refusals import CHECK_ADDRESS, RefusalError
 from cliq.core.release import VERSION
 from cliq.core.spec import CREDENTIALS_REFUSED
 from cliq.core.wording import one_line, quote
 from cliq.network import http_client
-from cliq.sdk import AgentError, LlmContext
+from cliq.sdk import AgentError
 
 _RETRIES_WHEN_BUSY = 7
 _RETRIES = 2
 _FIRST_WAIT = 1  # second, doubling
 _LONGEST_WAIT = 600
 _TIMEOUT = httpx.Timeout(600, connect=15)  # a model may think for minutes without a word
+_FEWEST_TOKENS = 16  # that OpenAI lets a reply be held to
 _NO_KEY = "cliq-has-no-key"  # lm15 insists on one, so its header is taken out afterwards
 
 
@@ -52,11 +53,14 @@ class Reply:
 
 
 class Endpoint:
-    def __init__(self, ctx: LlmContext, dialect: type[Dialect], address: str) -> None:
-        self._ctx, self.dialect = ctx, dialect
+    def __init__(
+        self, caller: Caller, dialect: type[Dialect], address: str, key: str | None
+    ) -> None:
+        self.caller, self.dialect = caller, dialect
+        self._is_test, self._has_key = caller.ctx.is_test, bool(key)
         self._url = _versioned(address, dialect.versions)
         self.name = self._url.netloc.decode()
-        key = (ctx.api_key or "").strip() or _NO_KEY
+        key = (key or "").strip() or _NO_KEY
         if not (key.isascii() and key.isprintable()):
             message = "The setting `api_key` holds a character that no key has."
             raise AgentError(CREDENTIALS_REFUSED, message)
@@ -70,30 +74,43 @@ class Endpoint:
     def ask(self, request: lm15.Request) -> Reply:
         """It waits out a busy service, and does without an option that the model rejects."""
         backoff = Backoff(
-            first_wait=_FIRST_WAIT, longest_wait=_LONGEST_WAIT, warn=self._ctx.log.warn, sleep=sleep
+            first_wait=_FIRST_WAIT,
+            longest_wait=_LONGEST_WAIT,
+            warn=self.caller.log.warn,
+            sleep=sleep,
         )
         while True:
-            self._ctx.wait_for_budget()
+            self.caller.await_turn()
             config = replace(request.config, **self._left_out)
             try:
                 return self._stream(replace(request, config=config))
             except httpx.RequestError as error:
-                is_final = self._ctx.is_test or isinstance(error, httpx.ReadTimeout)
+                is_final = self._is_test or isinstance(error, httpx.ReadTimeout)
                 if is_final or not backoff.wait(f"{self.name} did not answer.", most_retries=1):
                     raise self._unreachable(error) from None
             except RefusalError as refusal:
                 cause = refusal.told(self.name)
                 if option := _rejected_option(refusal, config):
                     self._left_out[option] = None
-                    self._ctx.log.warn(f"{cause} Going on without `{option}`.")
+                    self.caller.log.warn(f"{cause} Going on without `{option}`.")
                     backoff.retries += 1
                     continue
                 most = self._retries_for(refusal)
                 if not backoff.wait(cause, most_retries=most, asked=refusal.asked_wait):
                     raise refusal.as_failure(self.name, request.model) from None
 
+    def try_out(self, model: str) -> str:
+        """Only a real request shows that the key has credit, and may use this model."""
+        config = self.dialect.configured(lm15.Config(max_tokens=_FEWEST_TOKENS), has_tools=False)
+        reply = self.ask(lm15.Request(model, (lm15.Message.user("Say OK."),), config=config))
+        how = "Signed in to" if self._has_key else "Reached"
+        return f"{how} {self.name}, and {quote(reply.end.model)} answered."
+
+    def close(self) -> None:
+        self._client.close()
+
     def _retries_for(self, refusal: RefusalError) -> int:
-        if self._ctx.is_test or not refusal.is_passing:
+        if self._is_test or not refusal.is_passing:
             return 0
         return _RETRIES_WHEN_BUSY if refusal.is_busy else _RETRIES
 
@@ -105,7 +122,7 @@ class Endpoint:
                     assembly.push(delta)
                     if isinstance(delta.delta, lm15.TextDelta):
                         texts.append(delta.delta.text)
-                        _show(delta.delta.text)
+                        self.caller.show_piece(delta.delta.text)
                 parts = assembly.response().message.parts
             except httpx.RequestError as error:
                 raise self._broken_off(f": {cause_of(error)}") from None
@@ -115,9 +132,10 @@ class Endpoint:
                 message = f"{self.name} sent a reply that cannot be read. {CHECK_ADDRESS}"
                 raise AgentError("request_failed", message) from None
             finally:
-                _show("\n" if texts else "")
+                if texts:
+                    self.caller.end_reply("".join(texts))
                 if end.usage or end.ending:
-                    self._ctx.report_usage({"model": end.model, "llm_calls": 1, **end.tokens()})
+                    self.caller.report_usage({"model": end.model, "llm_calls": 1, **end.tokens()})
         if not end.ending:
             raise self._broken_off()
         # Anthropic refuses an empty text when it is sent back.
@@ -155,7 +173,7 @@ class Endpoint:
 
     def _broken_off(self, cause: str = "") -> AgentError:
         message = f"The reply from {self.name} was cut off before its end{cause}."
-        advice = f" {CHECK_ADDRESS}" if self._ctx.is_test else ""
+        advice = f" {CHECK_ADDRESS}" if self._is_test else ""
         return AgentError("reply_cut_off", message + advice)
 
     def _unreachable(self, error: httpx.RequestError) -> AgentError:
@@ -186,10 +204,3 @@ def _lines(response: httpx.Response) -> Iterator[bytes]:
         *whole, rest = (rest + block).split(b"\n")
         yield from whole
     yield rest
-
-
-def _show(text: str) -> None:
-    """The engine logs what is printed, in whole lines and with secrets redacted across pieces."""
-    sys.stdout.buffer.write(text.encode(errors="replace"))
-    if "\n" in text:
-        sys.stdout.buffer.flush()

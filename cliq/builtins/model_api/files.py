@@ -3,19 +3,17 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field
 
+from cliq.builtins.model_api.calls import Call
 from cliq.builtins.model_api.tools import MAX_RESULT, Tool
 from cliq.core.errors import CliqError
 from cliq.core.limits import MEGABYTE, TooLargeError, require_size
 from cliq.core.paths import inside
 from cliq.core.wording import quote
-from cliq.protocol.fields import first_fault
 
 _MAX_FILE_BYTES = 5 * MEGABYTE
 _MAX_LISTED = 1_000
@@ -76,17 +74,7 @@ class Workspace:
             yield from (str(Path(folder, name).relative_to(self.root)) for name in names)
 
 
-class _Call(BaseModel):
-    """A tool's arguments. The model reads a subclass's docstring as the tool's description."""
-
-    name: ClassVar[str]
-    writes: ClassVar[bool] = False
-
-    def run(self, workspace: Workspace) -> str:
-        raise NotImplementedError
-
-
-class _Read(_Call):
+class Read(Call[Workspace]):
     """Read a text file of the workspace. Of a long file, the result says where to go on."""
 
     name = "read_file"
@@ -100,7 +88,7 @@ class _Read(_Call):
         return text[self.offset : end] + more
 
 
-class _List(_Call):
+class List(Call[Workspace]):
     """List the files in a folder of the workspace, and in the folders below it."""
 
     name = "list_files"
@@ -111,7 +99,7 @@ class _List(_Call):
         return _first(workspace.files_under(self.path), _MAX_LISTED)
 
 
-class _Search(_Call):
+class Search(Call[Workspace]):
     """Find the lines that hold a text, in any case, in the files of the workspace."""
 
     name = "search_files"
@@ -131,7 +119,7 @@ class _Search(_Call):
                         yield f"{path}:{number}: {line[:_LONGEST_MATCH]}"
 
 
-class _Write(_Call):
+class Write(Call[Workspace]):
     """Create a file in the workspace, or replace all that it holds."""
 
     name, writes = "write_file", True
@@ -144,7 +132,7 @@ class _Write(_Call):
         return f"Wrote {self.path}."
 
 
-class _Edit(_Call):
+class Edit(Call[Workspace]):
     """Replace one passage of a file in the workspace."""
 
     name, writes = "edit_file", True
@@ -163,22 +151,9 @@ class _Edit(_Call):
 
 def file_tools(root: str, cliq_home: str, *, read_only: bool) -> Iterator[Tool]:
     workspace = Workspace(root, cliq_home)
-    for kind in (_Read, _List, _Search, _Write, _Edit):
+    for kind in (Read, List, Search, Write, Edit):
         if not (kind.writes and read_only):
-            schema = kind.model_json_schema()
-            del schema["title"]
-            yield Tool(kind.name, schema.pop("description"), schema, partial(_run, kind, workspace))
-
-
-def _run(kind: type[_Call], workspace: Workspace, arguments: dict[str, Any]) -> str:
-    try:
-        return kind.model_validate(arguments).run(workspace)
-    except ValidationError as error:
-        raise CliqError(f"The arguments are wrong. {first_fault(error)}") from None
-    except TooLargeError as error:
-        raise CliqError(str(error)) from None
-    except OSError as error:
-        raise CliqError(f"{error.strerror}.") from None
+            yield kind.tool(workspace)
 
 
 def _first(lines: Iterator[str], most: int) -> str:

@@ -1,9 +1,7 @@
 """The tools of a phase's MCP servers."""
 
-import hashlib
 import json
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Any
@@ -14,49 +12,59 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 from mcp import types
 
 from cliq.builtins.mcp_client.link import Link
-from cliq.builtins.model_api.tools import Tool
+from cliq.builtins.model_api.tools import Tool, free_name
 from cliq.core.errors import CliqError
 from cliq.core.secrecy import MCP_SECRET_PREFIX
 from cliq.core.settings.servers import Connection
 from cliq.core.wording import quote
 from cliq.sdk import AgentError, LlmContext
 
-_LONGEST_NAME = 64
-
 
 @contextmanager
 def server_tools(ctx: LlmContext, *, seconds: float, read_only: bool) -> Iterator[list[Tool]]:
-    """Each server has that many seconds to start, and for each call."""
+    """Those of the servers that are enabled for the agent."""
+    links = {
+        name: Link(connection, _secrets_in(connection, ctx), ctx.workspace)
+        for name, connection in ctx.mcp_servers.items()
+    }
     tools: list[Tool] = []
-    with start_blocking_portal() as portal, ExitStack() as stack:
-        for name, connection in ctx.mcp_servers.items():
-            link = Link(connection, _secrets_in(connection, ctx), ctx.workspace)
-            server = _Server(name, link, portal, seconds)
-            listed = server.start()
-            stack.callback(server.stop)
-            kept = [each for each in listed if not (read_only and _says_it_writes(each))]
-            ctx.log.info(f"The MCP server {quote(name)} offers {len(kept)} tool(s).")
+    with started(links, seconds) as servers:
+        for server in servers:
+            kept = [each for each in server.tools if not (read_only and _says_it_writes(each))]
+            ctx.log.info(f"The MCP server {quote(server.name)} offers {len(kept)} tool(s).")
             for each in kept:
-                run = partial(server.call, each.name)
-                schema = {"properties": {}, **each.input_schema}
-                tools.append(Tool(_name_of(name, each, tools), each.description or "", schema, run))
+                tools.append(server.offer(each, free_name(f"{server.name}__{each.name}", tools)))
         yield tools
 
 
-class _Server:
+@contextmanager
+def started(links: Mapping[str, Link], seconds: float) -> Iterator[list["Server"]]:
+    """Each server has that many seconds to start, and for each call."""
+    with start_blocking_portal() as portal, ExitStack() as stack:
+        servers = [Server(name, link, portal, seconds) for name, link in links.items()]
+        for server in servers:
+            server.start()
+            stack.callback(server.stop)
+        yield servers
+
+
+class Server:
     """The library is asynchronous, so it runs in the portal's thread."""
 
     def __init__(self, name: str, link: Link, portal: BlockingPortal, seconds: float) -> None:
-        self._name, self._link, self._portal, self._seconds = name, link, portal, seconds
+        self.name, self._link, self._portal, self._seconds = name, link, portal, seconds
         self._open = ExitStack()
 
-    def start(self) -> list[types.Tool]:
+    def start(self) -> None:
         session = self._portal.wrap_async_context_manager(self._link.opened(self._seconds))
         try:
-            self._client, tools = self._open.enter_context(session)
+            self._client, self.tools = self._open.enter_context(session)
         except Exception as error:
             raise self._failure("could not be started", error) from None
-        return tools
+
+    def offer(self, tool: types.Tool, name: str) -> Tool:
+        schema = {"properties": {}, **tool.input_schema}
+        return Tool(name, tool.description or "", schema, partial(self.call, tool.name))
 
     def stop(self) -> None:
         with suppress(Exception):  # the work is done, or has failed for a better reason
@@ -84,7 +92,7 @@ class _Server:
     def _failure(self, what: str, error: BaseException) -> AgentError:
         slow = f"It did not answer within {self._seconds:g} s. Check it, or raise `mcp_timeout`."
         why = self._link.why(error, if_slow=slow)
-        return AgentError("mcp_failed", f"The MCP server {quote(self._name)} {what}. {why}")
+        return AgentError("mcp_failed", f"The MCP server {quote(self.name)} {what}. {why}")
 
 
 def _secrets_in(connection: Connection, ctx: LlmContext) -> list[str]:
@@ -101,16 +109,6 @@ def _says_it_writes(tool: types.Tool) -> bool:
     if hints is None or hints.read_only_hint:
         return False
     return hints.read_only_hint is False or bool(hints.destructive_hint)
-
-
-def _name_of(server: str, tool: types.Tool, taken: list[Tool]) -> str:
-    """One that all three makers accept, and that no other tool has."""
-    whole = f"{server}__{tool.name}"
-    name = re.sub(r"^(?=[\d-])|[^\w-]", "_", whole, flags=re.ASCII)
-    if len(name) <= _LONGEST_NAME and all(name != each.name for each in taken):
-        return name
-    mark = hashlib.sha256(f"{server} {tool.name}".encode(errors="replace")).hexdigest()[:8]
-    return f"{name[: _LONGEST_NAME - 9]}_{mark}"
 
 
 def _text_of(block: types.ContentBlock) -> str:

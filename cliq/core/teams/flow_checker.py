@@ -212,7 +212,12 @@ class FlowChecker:
         nested = source.outline if source else None
         if phase.type == "map":
             return data_of_map(nested, phase.values.get("over"))
-        return VERDICT if phase.type == "gate" else data_of_team(nested)
+        if phase.type == "gate":
+            return VERDICT
+        agent = self._lookup.agents.get(phase.agent)
+        if agent and agent.output.schema and not phase.output_schema:
+            return dict(agent.output.schema)
+        return data_of_team(nested)
 
 
 def _is_secret(agent: AgentSpec, key: str) -> bool:

@@ -102,16 +102,15 @@ def test_an_agent_changes_its_format_only_with_force(cast):
 def test_a_blueprints_variables_are_write_only_settings(cast):
     register(cast.operator, AGENTS["clio"], format="clio")
     assert cast.member.api.data("agents/get_settings", name="guest")["missing_required"] == [
-        "WIKI_TOKEN"
+        *("provider", "model", "api_key", "WIKI_TOKEN")
     ]
 
     cast.admin.api.data(
         "agents/update_settings", name="guest", settings={"values": {"WIKI_TOKEN": "s3cret"}}
     )
 
-    assert cast.member.api.data("agents/get_settings", name="guest")["values"] == {
-        "WIKI_TOKEN": "••••"
-    }
+    values = cast.member.api.data("agents/get_settings", name="guest")["values"]
+    assert values["WIKI_TOKEN"] == "••••"
 
 
 @pytest.mark.parametrize("format", AGENTS)

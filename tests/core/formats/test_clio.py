@@ -173,7 +173,8 @@ def test_variables_in_servers_become_settings():
 
     spec = checked(blueprint(mcp_servers=servers)).spec
 
-    assert [(s.key, s.required, s.default, s.secret) for s in spec.settings] == [
+    variables = [each for each in spec.settings if each.key.isupper()]
+    assert [(s.key, s.required, s.default, s.secret) for s in variables] == [
         ("WIKI_URL", False, "https://wiki.test", False),
         ("WIKI_AUTH", True, None, True),
         ("MODE", True, None, True),

@@ -1,6 +1,7 @@
 """CLIO's agent blueprints: a folder of Markdown files with frontmatter.
 
-As a manifest, a blueprint is `{"files": {path: text}, "other_files": [path], "checksum": hex}`.
+As a manifest, a blueprint is `{"files": {path: text}, "other_files": [path], "checksum": hex}`,
+with a `portable_checksum` too if that is another.
 """
 
 import re
@@ -10,6 +11,7 @@ from typing import Any
 
 from cliq.core.formats.base import CheckedManifest, FolderError, Format, Preview, Submission
 from cliq.core.formats.clio.blueprint import Blueprint
+from cliq.core.formats.clio.crew import RUNNER
 from cliq.core.formats.clio.folders import ROOT_FILE, Folder, folders_at
 from cliq.core.problems import Problem
 
@@ -79,4 +81,6 @@ FORMAT: Format = Format(
     load=lambda manifest: replace(_outline(manifest).spec(FORMAT.label), **_named(manifest)),
     outline=_outline,
     gather=_gather,
+    find=lambda location, read: _gather(location),
+    runners=(RUNNER,),
 )

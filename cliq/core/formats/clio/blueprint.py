@@ -2,12 +2,13 @@
 
 import posixpath
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 from pathlib import PurePosixPath
 
 from cliq.core.documents import Document
 from cliq.core.formats.base import FOREIGN_TYPE, read_version
 from cliq.core.formats.clio import header, skills, tools, tree
+from cliq.core.formats.clio.crew import Crew
 from cliq.core.formats.clio.experts import Expert, read_expert
 from cliq.core.formats.clio.folders import ROOT_FILE, Folder
 from cliq.core.formats.clio.markdown import Page, mapping_of, names_in, text_of
@@ -39,6 +40,7 @@ class Blueprint:
 
         defaults = mapping_of(meta["defaults"])
         self.servers = tools.read_servers(mapping_of(meta["mcp_servers"]))
+        self.variables = tools.settings_of(self.servers)
         self.experts = [read_expert(self._read(path), defaults) for path in self._expert_paths()]
         self.skills = [
             skills.read_skill(self._read(path))
@@ -61,17 +63,30 @@ class Blueprint:
         pages = [self.page, *(e.page for e in self.experts), *(d.page for d in self.descriptors)]
         return [*(page.document for page in pages), *(skill.document for skill in self.skills)]
 
+    @cached_property
+    def crew(self) -> Crew:
+        """Only for a blueprint that has a root."""
+        return Crew(self._roots[0], self.experts, self.servers)
+
+    @property
+    def _roots(self) -> list[Expert]:
+        if self.root_expert:
+            return [expert for expert in self.experts if expert.id == self.root_expert]
+        return [expert for expert in self.experts if not expert.parent]
+
     def spec(self, product: str) -> AgentSpec:
-        return AgentSpec(
+        spec = AgentSpec(
             name=self.id,
             version=self.version,
             description=self.description or (self.title if self.title != self.id else ""),
             agent_type=FOREIGN_TYPE,
             entry=self.root_expert,
-            settings=tools.settings_of(self.servers),
+            settings=self.variables,
             parts=tuple(self._parts()),
             product=product,
+            checksum=self.folder.portable_checksum,
         )
+        return self.crew.runnable(spec) if self._roots else spec
 
     def _parts(self) -> Iterator[Part]:
         for expert in self.experts:
@@ -135,7 +150,7 @@ class Blueprint:
             message = f"There is no expert {quote(self.root_expert)}."
             node.report("no_root", message, partial(suggest, self.root_expert, names))
         elif not self.root_expert:
-            self._check_sole_root([expert for expert in self.experts if not expert.parent])
+            self._check_sole_root(self._roots)
 
     def _check_sole_root(self, roots: list[Expert]) -> None:
         if len(roots) != 1:

@@ -22,6 +22,7 @@ IGNORED = (
     *(".git", ".venv", "node_modules", ".DS_Store", ".clio-install.md"),
     *("__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache"),
 )
+_STRAY = re.compile(r"(.*/)?(Thumbs\.db|desktop\.ini)|.*(\.swp|~)")
 
 
 @dataclass(frozen=True)
@@ -29,16 +30,19 @@ class Folder:
     path: str  # within its marketplace, or empty
     files: Mapping[str, str]  # the Markdown
     other_files: tuple[str, ...]  # of the rest, only the names
-    checksum: str
+    checksum: str  # CLIO's
+    portable_checksum: str  # the same on any checkout: whatever its line ends and stray files
 
     @classmethod
     def of(cls, path: str, contents: Mapping[str, bytes | None]) -> Self:
         """A file without content is a link, which is not followed."""
-        digest, files, others = hashlib.sha256(), {}, []
+        digest, portable, files, others = hashlib.sha256(), hashlib.sha256(), {}, []
         for name in sorted(contents, key=lambda name: name.split("/")):
             content = contents[name]
             if content is not None:
                 digest.update(name.encode() + content)
+                if not _STRAY.fullmatch(name):
+                    portable.update(name.encode() + _with_plain_line_ends(content))
             text = (
                 content.decode(errors="surrogateescape") if content and name.endswith(".md") else ""
             )
@@ -46,7 +50,7 @@ class Folder:
                 files[name] = text
             else:
                 others.append(name)
-        return cls(path, files, tuple(others), digest.hexdigest())
+        return cls(path, files, tuple(others), digest.hexdigest(), portable.hexdigest())
 
     @classmethod
     def from_manifest(cls, manifest: Any) -> "Folder":
@@ -56,17 +60,24 @@ class Folder:
             hint = "Register the whole folder, or send its `files` as `{path: text}`."
             raise FolderError("A CLIO blueprint is a folder, and this is not one.", hint)
         others, checksum = manifest.get("other_files") or [], manifest.get("checksum") or ""
-        if not _are_texts(others) or not re.fullmatch("|[0-9a-f]{64}", str(checksum)):
+        portable = manifest.get("portable_checksum") or checksum
+        are_sums = all(re.fullmatch("|[0-9a-f]{64}", str(each)) for each in (checksum, portable))
+        if not (_are_texts(others) and are_sums):
             hint = "Send a list of paths, and a SHA-256 in hex."
             raise FolderError("`other_files` or `checksum` is malformed.", hint)
         folder, *more = folders_in({**dict.fromkeys(others), **encoded(files)})
         if more:
             raise FolderError("These files hold several blueprints.", "Send one at a time.")
-        return replace(folder, checksum=str(checksum)) if others and checksum else folder
+        if others and checksum:
+            return replace(folder, checksum=str(checksum), portable_checksum=str(portable))
+        return folder
 
     def as_manifest(self) -> dict[str, Any]:
         files, others = dict(self.files), list(self.other_files)
-        return {"checksum": self.checksum, "files": files, "other_files": others}
+        manifest = {"checksum": self.checksum, "files": files, "other_files": others}
+        if others and self.portable_checksum != self.checksum:
+            manifest["portable_checksum"] = self.portable_checksum
+        return manifest
 
     @cached_property
     def paths(self) -> list[str]:
@@ -155,6 +166,11 @@ def _walk(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = [name for name in folders if name not in IGNORED]
         yield from (Path(parent, name) for name in names)
+
+
+def _with_plain_line_ends(content: bytes) -> bytes:
+    """As git does, this takes a file that holds a NUL for binary."""
+    return content if b"\0" in content else content.replace(b"\r\n", b"\n")
 
 
 def _is_ignored(path: str) -> bool:

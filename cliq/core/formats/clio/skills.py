@@ -21,6 +21,7 @@ class Skill:
     description: str
     body: str
     document: Document
+    path: str
 
 
 def read_skill(page: Page) -> Skill:
@@ -29,9 +30,8 @@ def read_skill(page: Page) -> Skill:
     name = _field(page, "name") or place
     first_line = page.body.partition("\n")[0].lstrip("# ")[:240]
     page.document.downgrade_errors()
-    return Skill(
-        name, (name, place), _field(page, "description") or first_line, page.body, page.document
-    )
+    description = _field(page, "description") or first_line
+    return Skill(name, (name, place), description, page.body, page.document, page.path)
 
 
 def _field(page: Page, key: str) -> str:

@@ -30,7 +30,7 @@ BUILT_IN_TOOLS = (
     *("message_agent", "send_agent_message", "pause_agent", "resume_agent", "restart_agent"),
 )
 _SUPPLIED_BY_CLIO = ("CLIO_BLUEPRINT_DIR", "CLIO_PROVENANCE_CONFIG")
-_VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*+)(?::-([^}]{0,1000}+))?\}")
+VARIABLE = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*+)(?::-([^}]{0,1000}+))?\}")
 _TRANSPORTS = ("stdio", "http", "streamable-http", "sse")
 
 
@@ -70,7 +70,7 @@ def read_servers(node: Node) -> list[Server]:
             server.warn("missing_field", "The server needs `command` or `url`.", "Add one of them.")
         for entry in (*server["env"].children(), *server["headers"].children()):
             text = entry.value if isinstance(entry.value, str) else ""
-            if is_literal_credential(str(entry.key), text) and not _VARIABLE.search(text):
+            if is_literal_credential(str(entry.key), text) and not VARIABLE.search(text):
                 message = f"Everyone in the org can read this value of {entry.label}."
                 entry.warn("literal_credential", message, "Write `${NAME}` in its place.")
     return [Server(str(server.key), server.value) for server in node.children()]
@@ -81,7 +81,7 @@ def settings_of(servers: Sequence[Server]) -> tuple[Setting, ...]:
     users: dict[str, dict[str, None]] = {}
     defaults: dict[str, str | None] = {}
     for server in servers:
-        for found in _variables_in(server.declaration):
+        for found in variables_in(server.declaration):
             users.setdefault(found[1], {})[server.name] = None
             defaults[found[1]] = None if found[2] is None else defaults.get(found[1], found[2])
     return tuple(
@@ -97,12 +97,12 @@ def settings_of(servers: Sequence[Server]) -> tuple[Setting, ...]:
     )
 
 
-def _variables_in(value: Any) -> Iterator[re.Match[str]]:
+def variables_in(value: Any) -> Iterator[re.Match[str]]:
     if isinstance(value, str):
-        yield from _VARIABLE.finditer(value)
+        yield from VARIABLE.finditer(value)
     elif isinstance(value, dict | list):
         for item in value.values() if isinstance(value, dict) else value:
-            yield from _variables_in(item)
+            yield from variables_in(item)
 
 
 def read_descriptor(page: Page, folder: Folder) -> Descriptor:

@@ -1,0 +1,1 @@
+"""Runs a CLIO blueprint on our own model loop."""

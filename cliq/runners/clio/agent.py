@@ -1,0 +1,43 @@
+"""The runner: the root expert is asked the phase's prompt, and its answer is the output."""
+
+from contextlib import closing
+
+from cliq.builtins.model_api.callers import Caller
+from cliq.builtins.model_api.loop import prompt_of
+from cliq.core.formats.clio.blueprint import Blueprint
+from cliq.core.formats.clio.folders import Folder
+from cliq.runners.clio.kit import kit_for
+from cliq.runners.clio.routes import Route, routes_of
+from cliq.runners.clio.sessions import Session, Stage
+from cliq.sdk import AgentOutput
+from cliq.sdk.runners import Runner, RunnerContext
+
+
+class BlueprintRunner(Runner):
+    def on_invoke(self, ctx: RunnerContext) -> AgentOutput:
+        blueprint, question = _blueprint(ctx), prompt_of(ctx)
+        routes = routes_of(blueprint.crew, ctx)
+        with kit_for(blueprint, ctx) as kit:
+            answer = Session.of_root(Stage(ctx, blueprint.crew, routes, kit)).ask(question)
+        return {"text": answer.text, "data": answer.data}
+
+    def on_test(self, ctx: RunnerContext) -> str:
+        blueprint = _blueprint(ctx)
+        routes = dict.fromkeys(routes_of(blueprint.crew, ctx).values())
+        said = [_tried(route, ctx) for route in routes]
+        with kit_for(blueprint, ctx):
+            said += [f"The MCP server `{each.name}` answered." for each in blueprint.servers]
+        return " ".join(said)
+
+
+def _blueprint(ctx: RunnerContext) -> Blueprint:
+    return Blueprint(Folder.from_manifest(ctx.definition["manifest"]))
+
+
+def _tried(route: Route, ctx: RunnerContext) -> str:
+    with closing(route.endpoint(Caller(ctx))) as endpoint:
+        return endpoint.try_out(route.model)
+
+
+if __name__ == "__main__":
+    BlueprintRunner().start()
