@@ -218,6 +218,7 @@ _OVERRIDE = Record.of(
     ),
     Slot("other_files", _TEXTS, "The files of a blueprint that the folder lacks."),
     Slot("checksum", Text(), "Of the blueprint with those files."),
+    Slot("portable_checksum", Text(), "The same without CRLF and stray files, if that differs."),
     closed_as="an override",
 )
 _FILE = Record.of(

@@ -102,7 +102,9 @@ class Export:
         else:
             self.files |= {f"{path}/{file}": text for file, text in manifest["files"].items()}
             kept = ["name", "description"]
-            kept += ["other_files", "checksum"] if manifest["other_files"] else []
+            kept += (
+                ["other_files", "checksum", "portable_checksum"] if manifest["other_files"] else []
+            )
             override = {key: manifest[key] for key in kept if key in manifest}
         exported = Submission(manifest, path, may_be_exported=True)
         if (spec := check(exported, row.format).spec) is None:

@@ -91,7 +91,8 @@ class Versions:
     def _read_agent(self, file: AgentFile, override: Node) -> None:
         given, manifest = override.value or {}, file.manifest
         if isinstance(manifest, dict) and "other_files" in given:
-            manifest = {**manifest, **{k: given.get(k) for k in ("other_files", "checksum")}}
+            kept = ("other_files", "checksum", "portable_checksum")
+            manifest = {**manifest, **{key: given.get(key) for key in kept}}
         named = {key: given[key] for key in ("name", "version", "description") if key in given}
         beside = {role: Text(each.path, each.text) for role, each in file.companions.items()}
         submission = Submission(manifest, file.path, named, beside, may_be_exported=True)

@@ -43,7 +43,7 @@ def fill(cliq, cast):
     register(admin, manifest("scribe", **with_mcp()))
     for name in ("field-survey", "licence-audit", "ticket-digest"):
         shutil.copytree(EXAMPLES / "formats" / name, cliq.folder / name)
-        cliq.write(f"{name}/tool.py", "canary")
+        cliq.write(f"{name}/tool.py", "canary\r\n")
         cliq.run("agent", "register", f"./{name}", "--agent-version", "3.1.0")
     publish(admin, team_text("worker", "1.0.0", "name: a, agent: tally@1.0.0"))
     publish(admin, team_text("worker", "1.0.0", "name: b, agent: tally"), bump="minor")

@@ -298,10 +298,12 @@ def test_what_the_runner_lacks_is_named(parts, code, name):
     assert f"`{name}`" in obstacle.message
 
 
-def test_the_recorded_blueprints_that_are_valid_run_or_say_why_not():
-    found = {each.file: check_manifest(each, "clio").spec for each in clio.FORMAT.gather(CLIO)}
-    held = {Path(file).name: [o.code for o in s.obstacles] for file, s in found.items() if s}
-    assert held["minimal"] == held["switched-off"] == held["missing-skill"] == []
+def test_a_recorded_blueprint_runs_without_its_expert_that_is_off(rig, model, tmp_path):
+    shutil.copytree(CLIO / "switched-off", tmp_path / "agents" / "any-folder")
+    [found] = clio.FORMAT.gather(CLIO / "switched-off")
+    model.scripts = {"": [Say("Done.")]}
+    assert run(rig, model, check_manifest(found, "clio").spec.name).text == "Done."
+    assert "aide" not in model.tools("")
 
 
 def test_a_signature_becomes_a_schema():
