@@ -134,3 +134,14 @@ def test_the_agent_that_a_sub_run_names_is_checked_at_dispatch(cast):
     checked = check(cast.operator)
     assert "missing_field" not in codes(checked)
     assert "agents.helper.OPENAI_API_KEY" in json.dumps(checked["problems"])
+
+
+def test_a_cost_limit_needs_a_price_for_each_model_that_a_step_calls(cast):
+    idle, used = ({"provider": "openai", "model": name} for name in ("idle-9", "homemade-9"))
+    add(cast, clear_ideas(ASK | {"model": used}, id="asker", model=idle))
+    publish(cast.operator, one_phase("asker"))
+
+    problems = check(cast.operator, budget={"max_cost_usd": 1})["problems"]
+
+    [unpriced] = (each for each in problems if each["code"] == "price_unknown")
+    assert "homemade-9" in unpriced["message"]

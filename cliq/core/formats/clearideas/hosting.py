@@ -43,6 +43,18 @@ def programs_for(root: Node, config: Any) -> tuple[str, ...]:
     return (program,) if program and is_used else ()
 
 
+def models_of(root: Node, config: Any) -> tuple[str, ...]:
+    """Those that its steps can call, by the names under which their usage is reported."""
+    called = (
+        model
+        for agent in reach.agents_in(root)
+        for model in reach.models_in(agent)
+        if model.parent is not agent or any(not s["model"].present for s in reach.prompts_in(agent))
+    )
+    names = (each["model"].value or reach.profile_of(each, config).get("model") for each in called)
+    return tuple(dict.fromkeys(filter(None, names)))
+
+
 def agents_named_by(root: Node) -> dict[str, frozenset[str]]:
     """Each that a sub-run names, with the variables that all those sub-runs can hand it."""
     named: dict[str, frozenset[str]] = {}

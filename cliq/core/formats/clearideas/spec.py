@@ -44,6 +44,7 @@ def spec_of(manifest: Any) -> AgentSpec:
         inputs={variables.name: variables},
         settings=tuple(each for each in settings if len(each.key) <= MAX_SETTING_KEY_LENGTH),
         binaries=hosting.programs_for(agent, config),
+        models=hosting.models_of(agent, config),
         handoffs=tuple(named),
         handed_keys=named,
         parts=tuple(Outline(manifest).parts()),
