@@ -152,14 +152,14 @@ class Versions:
             self.plan.note("create", "agent", done.version, *was, *self._approvals())
 
     def _is_only_another_checkout(self, found: FoundAgent) -> bool:
-        """Git on Windows changes the line ends of a blueprint's files, and so their checksum."""
+        """Git on Windows changes the line ends of a blueprint's files, and so CLIO's checksum."""
         if found.checked.format != "clio":
             return False
         stored = find_version(self.org, found.spec.key, found.spec.version or None)
         if stored is None or stored.format != found.checked.format:
             return False
-        old, new = stored.manifest, found.checked.manifest
-        return old["files"] != new["files"] and _without_line_ends(old) == _without_line_ends(new)
+        old, new = _portable(stored.manifest), _portable(found.checked.manifest)
+        return old == new and stored.spec.checksum == found.spec.checksum
 
     def _publish(self, found: FoundTeam) -> None:
         ref = found.source.ref
@@ -243,9 +243,9 @@ class Versions:
         self.plan.note("remove", kind, label, *details)
 
 
-def _without_line_ends(blueprint: dict[str, Any]) -> dict[str, Any]:
+def _portable(blueprint: dict[str, Any]) -> dict[str, Any]:
     files = {path: normalise(text) for path, text in blueprint["files"].items()}
-    return {**blueprint, "files": files, "checksum": None}
+    return {**blueprint, "files": files, "checksum": None, "portable_checksum": None}
 
 
 def _within(folder: str, file: str) -> str:

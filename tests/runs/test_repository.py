@@ -298,13 +298,14 @@ def test_the_next_token_of_a_ci_job_resumes_the_schedules_of_the_last(cast):
 def test_a_blueprint_from_a_windows_checkout_is_the_same_blueprint(cast):
     [blueprint] = folders_at(EXAMPLES / "formats/field-survey")
 
-    def checkout(line_end, more=""):
-        texts = {**blueprint.files, "tool.py": "pass\n"}
-        texts["AGENT.md"] += more
+    def checkout(line_end, edited=None):
+        texts = {**blueprint.files, **dict.fromkeys(blueprint.other_files, "pass\n")}
+        texts |= {edited: texts[edited] + "More."} if edited else {}
         files = {name: text.replace("\n", line_end).encode() for name, text in texts.items()}
         return [Folder.of("", files).as_manifest()]
 
     apply(cast, agents=checkout("\n"))
 
     assert done(apply(cast, agents=checkout("\r\n"))) == []
-    assert refused(cast, agents=checkout("\r\n", "More."))[0][0] == "conflict"
+    for name in ("AGENT.md", "records/server.py"):
+        assert refused(cast, agents=checkout("\r\n", name))[0][0] == "conflict"
