@@ -1,0 +1,41 @@
+"""Handing off to a built-in LLM agent and to a Clear Ideas agent."""
+
+import pytest
+
+from cliq.engine.state import Answer
+from tests.cliq.engine.test_clearideas import SETTINGS, Echo, define, runtime, tree  # noqa: F401
+from tests.runs.test_handoffs import BOSS, add
+from tests.support.engine import team
+from tests.support.model_apis import KEY, Say, chat
+from tests.support.stand_in import StandIn
+
+pytestmark = pytest.mark.slow
+
+
+def test_a_model_reads_the_bindings_and_they_replace_no_setting(rig):
+    body = "return ctx.handoff('openai-api', {'role': 'Name it.', 'model': 'dear'})['text']"
+    add(rig, "boss", body, ["openai-api"])
+    with StandIn(lambda request: chat(Say("Rye"))) as model:
+        own = {"api_key": KEY, "base_url": model.url, "model": "cheap"}
+        rig.play(team(f"{BOSS}, inputs: {{county: Sussex}}"), settings={"openai-api": own})
+
+    assert rig.output("lead")["data"] == "Rye"
+    [asked] = (each.json for each in model.requests)
+    assert asked["model"] == "cheap"
+    assert all(words in str(asked["messages"]) for words in ("Name it.", "Sussex"))
+
+
+@pytest.mark.usefixtures("runtime")
+def test_clear_ideas_gets_its_variables_asks_for_approval_and_starts_anew_each_time(rig):
+    steps = """
+    - {id: ask, type: approval, prompt: "Greet {{ town }}?"}
+    - {id: say, type: prompt, prompt: "hi {{ town }}", includeInFinalOutput: true}
+    """
+    body = "return [ctx.handoff('brief', {'town': town})['text'] for town in ('Rye', 'Ely')]"
+    add(rig, "boss", body, ["brief"])
+    with Echo() as model:
+        define(rig, model.url, steps, head="{variables: [{key: town, type: string}]}")
+        rig.play(team(f"{BOSS}, inputs: {{other: 1}}"), answers=[Answer("PASS")] * 2, **SETTINGS)
+
+    assert rig.output("lead")["data"] == ["HI RYE", "HI ELY"]
+    assert tree(rig) == dict.fromkeys(["brief", "brief/ask", "brief/say"], "done")
