@@ -116,10 +116,11 @@ def _submissions_at(location: Path, format: str | None) -> list[Submission]:
         raise CliqError(
             f"There is no manifest.json in {location}, nor an agent in another format.", hint
         )
-    if location.suffix in RUNTIME_OF and location.is_file():
+    if location.suffix.lower() in RUNTIME_OF and location.is_file():
         read_text(location)  # which says why, if it cannot be read
         raise CliqError(
             f"{location} defines no Cendriix agent with an `id`, a `description` and `execute`.",
+            f"It must be exported from a {listing(RUNTIME_OF)} file. "
             "For any other agent, name its folder or its manifest.",
         )
     return [_submission_in(location)]

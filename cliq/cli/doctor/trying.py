@@ -8,10 +8,11 @@ from cliq.core.spec import AgentSpec
 
 
 def untried(spec: AgentSpec) -> Finding:
+    what = spec.version or "It"
     if spec.has_test:
-        message = f"{spec.version} is set up, but not tested. `cliq doctor --test` tries it."
+        message = f"{what} is set up, but not tested. `cliq doctor --test` tries it."
     else:
-        message = f"{spec.version} is set up, but not tested: it has no connection test."
+        message = f"{what} is set up, but not tested: it has no connection test."
     return Finding("ok", "agent", message)
 
 

@@ -6,8 +6,7 @@ from cliq.engine.state import Answer
 from tests.cliq.engine.test_clearideas import SETTINGS, Echo, define, runtime, tree  # noqa: F401
 from tests.runs.test_handoffs import BOSS, add
 from tests.support.engine import team
-from tests.support.model_apis import KEY, Say, chat
-from tests.support.stand_in import StandIn
+from tests.support.model_apis import KEY, Model, Say
 
 pytestmark = pytest.mark.slow
 
@@ -15,14 +14,15 @@ pytestmark = pytest.mark.slow
 def test_a_model_reads_the_bindings_and_they_replace_no_setting(rig):
     body = "return ctx.handoff('openai-api', {'role': 'Name it.', 'model': 'dear'})['text']"
     add(rig, "boss", body, ["openai-api"])
-    with StandIn(lambda request: chat(Say("Rye"))) as model:
-        own = {"api_key": KEY, "base_url": model.url, "model": "cheap"}
+    with Model() as model:
+        model.script.append(Say("Rye"))
+        own = {"api_key": KEY, "base_url": f"{model.url}/v1", "model": "small"}
         rig.play(team(f"{BOSS}, inputs: {{county: Sussex}}"), settings={"openai-api": own})
 
     assert rig.output("lead")["data"] == "Rye"
     [asked] = (each.json for each in model.requests)
-    assert asked["model"] == "cheap"
-    assert all(words in str(asked["messages"]) for words in ("Name it.", "Sussex"))
+    assert asked["model"] == "small"
+    assert all(words in str(asked) for words in ("Name it.", "Sussex"))
 
 
 @pytest.mark.usefixtures("runtime")
@@ -31,8 +31,13 @@ def test_clear_ideas_gets_its_variables_asks_for_approval_and_starts_anew_each_t
     - {id: ask, type: approval, prompt: "Greet {{ town }}?"}
     - {id: say, type: prompt, prompt: "hi {{ town }}", includeInFinalOutput: true}
     """
-    body = "return [ctx.handoff('brief', {'town': town})['text'] for town in ('Rye', 'Ely')]"
-    add(rig, "boss", body, ["brief"])
+    (rig.agents.folder / "agents/boss").mkdir()
+    (rig.agents.folder / "agents/boss/a.mjs").write_text("""
+        export default { id: 'boss', description: 'D', handoffs: ['brief'], async execute(ctx) {
+          const greet = async (town) => (await ctx.handoff('brief', { town })).text;
+          return ctx.output([await greet('Rye'), await greet('Ely')]);
+        } };
+    """)
     with Echo() as model:
         define(rig, model.url, steps, head="{variables: [{key: town, type: string}]}")
         rig.play(team(f"{BOSS}, inputs: {{other: 1}}"), answers=[Answer("PASS")] * 2, **SETTINGS)

@@ -6,6 +6,7 @@ from catalog.agents.models import AgentVersion
 from runs.dispatch import checking
 from tests.support.approval import SECRET, SETTINGS, USES_TALLY, set_pin, ship
 from tests.support.dispatch import enqueue
+from tests.support.formats import CENDRIIX
 from tests.support.manifests import manifest, register
 
 
@@ -106,4 +107,11 @@ def test_overwriting_a_manifest_of_the_first_release_ends_its_exemption(cast, pr
 
     register(cast.operator, manifest(description="Changed"), force=True)
 
+    assert prod.unapproved() == ["tally@1.0.0"]
+
+
+def test_the_receiver_of_a_handoff_needs_approval_too(cast, prod):
+    prod.insider.api.data("agents", **CENDRIIX, handoffs=["tally"])
+    register(cast.operator, manifest())
+    ship(prod.insider, "1.0.0", USES_TALLY.replace("tally", "sorter"))
     assert prod.unapproved() == ["tally@1.0.0"]

@@ -9,12 +9,12 @@ from typing import Any
 _IMPORTS_SDK = re.compile(r"^\s*(?:from|import) +(?:cliq\.sdk\.)?cendriix\b", re.MULTILINE)
 
 
-def objects_in(source: str) -> Iterator[dict[str, Any]]:
+def objects_in(source: str, file: str) -> Iterator[dict[str, Any]]:
     """The members of each agent. One that is no literal is `...`. Raises `SyntaxError`."""
     if not _IMPORTS_SDK.search(source):
         return
     with warnings.catch_warnings(action="ignore"):
-        module = ast.parse(source)
+        module = ast.parse(source, file)
     names = {"Agent"} | {
         alias.asname
         for node in module.body

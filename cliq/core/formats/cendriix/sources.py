@@ -45,7 +45,9 @@ def _objects_in(text: str, runtime: str, file: str) -> tuple[dict[str, Any], ...
     if "execute" not in text:
         return ()
     try:
-        return tuple((modules if runtime == "python" else scripts).objects_in(normalise(text)))
+        text = normalise(text)
+        is_python = runtime == "python"
+        return tuple(modules.objects_in(text, file) if is_python else scripts.objects_in(text))
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         message = f"{file} cannot be read as Python: {error}."
         raise FolderError(message, f"Correct it, {_OR_A_MANIFEST}") from None
