@@ -121,8 +121,8 @@ class Lookup:
             listed = refs_in(name for spec in agents.values() for name in spec.handoffs)
             if receivers := {each for ref in listed for each in (ref, ref.unpinned)} - named:
                 named |= receivers
-                found = find_agents(receivers)
-                agents |= {ref: found[ref] for ref in receivers if ref in found}
+                specs = find_agents(receivers)
+                agents |= {ref: specs[ref] for ref in receivers if ref in specs}
         return cls(agents, teams)
 
     def with_agent(self, spec: AgentSpec, *, as_latest: bool) -> Self:
