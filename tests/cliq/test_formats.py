@@ -14,6 +14,7 @@ def write_all(cliq, files):
 def test_a_run_manifest_is_checked_with_its_agent_and_a_config(cliq):
     config = f"--config={DIGEST / 'agent-runtime.config.yaml'}"
     assert cliq.json("agent", "validate", DIGEST / "billing.run.yaml", config)["problems"] == []
+    assert cliq.json("agent", "validate", DIGEST / "billing.run.yaml")["problems"] == []
 
     write_all(
         cliq, {name: case(name) for name in ("override-wrong-type.run.yaml", "target.agent.yaml")}

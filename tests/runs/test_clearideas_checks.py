@@ -8,7 +8,9 @@ import pytest
 from cliq.cli.agent.drafts import Options, find
 from cliq.core.documents import to_yaml
 from cliq.core.formats import check_manifest, load_spec
+from cliq.protocol.features import Feature
 from tests.runs.test_check import check, codes, one_phase
+from tests.runs.test_runners import lacks
 from tests.support.dispatch import publish
 from tests.support.formats import CLEAR_IDEAS, case, clear_ideas
 from tests.support.manifests import register
@@ -145,3 +147,16 @@ def test_a_cost_limit_needs_a_price_for_each_model_that_a_step_calls(cast):
 
     [unpriced] = (each for each in problems if each["code"] == "price_unknown")
     assert "homemade-9" in unpriced["message"]
+
+
+def test_a_fault_that_only_the_daemons_copy_has_is_named_too(cast, pair, rig, tmp_path):
+    add(cast, clear_ideas(id="asker"))
+    values = {"values": {"OPENAI_API_KEY": "sk-123456"}}
+    cast.admin.api.data("agents/update_settings", name="asker", settings=values)
+    publish(cast.operator, one_phase("asker"))
+    daemon, copy = pair(features=list(Feature)), tmp_path / "agents" / "asker.agent.yaml"
+
+    copy.write_text(to_yaml(clear_ideas()))
+    assert set(lacks(cast, daemon)) <= {"node_outdated"}
+    copy.write_text(f"{to_yaml(clear_ideas())}---\n")
+    assert "extra_document" in lacks(cast, daemon)

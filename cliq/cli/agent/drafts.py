@@ -11,7 +11,15 @@ import typer
 
 from cliq.cli.agent.lookup import find_manifest
 from cliq.core.errors import CliqError
-from cliq.core.formats import DEFAULT_FORMAT, FORMATS, CheckedManifest, Submission, Text, check
+from cliq.core.formats import (
+    DEFAULT_FORMAT,
+    FORMATS,
+    CheckedManifest,
+    Submission,
+    Text,
+    check,
+    recognise,
+)
 from cliq.core.formats.base import FolderError
 from cliq.core.formats.cendriix.sources import RUNTIME_OF
 from cliq.core.limits import TooLargeError
@@ -110,7 +118,7 @@ def _submissions_at(location: Path, format: str | None) -> list[Submission]:
             return found
         for pattern in each.file_names:
             if paths := sorted(path for path in location.glob(pattern) if path.is_file()):
-                return [_submission_in(path) for path in paths]
+                return [_submission_in(path, format) for path in paths]
     if location.is_dir():
         hint = "Name the agent's own folder, or its file."
         raise CliqError(
@@ -123,12 +131,14 @@ def _submissions_at(location: Path, format: str | None) -> list[Submission]:
             f"It must be exported from a {listing(RUNTIME_OF)} file. "
             "For any other agent, name its folder or its manifest.",
         )
-    return [_submission_in(location)]
+    return [_submission_in(location, format)]
 
 
-def _submission_in(path: Path) -> Submission:
+def _submission_in(path: Path, format: str | None) -> Submission:
     text = read_text(path)
-    return Submission(text.text, text.file, read_beside=partial(_read_beside, path))
+    alone = Submission(text.text, text.file, read_beside=partial(_read_beside, path))
+    its_format = FORMATS[format or recognise(alone)]
+    return replace(alone, companions=its_format.companions_beside(path, read_text))
 
 
 def _read_beside(path: Path, name: str) -> Text | None:

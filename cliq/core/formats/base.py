@@ -112,6 +112,7 @@ class Format:
     load: Callable[[Any], AgentSpec]  # the spec of a manifest that `check` gave earlier
     outline: Callable[[Any], Any] = lambda manifest: manifest  # what its template shows of one
     companions: Mapping[str, str] = field(default_factory=dict)  # role: label
+    beside: Mapping[str, Sequence[str]] = field(default_factory=dict)  # role: its usual files
     file_names: tuple[str, ...] = ()  # patterns for its manifest in an agent's folder
     # For a format whose agents are whole folders: those at a path, if there are any.
     gather: Callable[[Path], list[Submission]] = lambda path: []
@@ -119,6 +120,14 @@ class Format:
     # its `file`, and comes with its companions, since nothing is read beside it later.
     find: Callable[[Path, ReadText], Iterable[Submission]] = lambda location, read: ()
     runners: tuple[Runner, ...] = ()  # all that its specs name
+
+    def companions_beside(self, path: Path, read: ReadText) -> dict[str, Text]:
+        """Those that lie beside a manifest, and are used without being named."""
+        found = {
+            role: next(filter(Path.is_file, map(path.with_name, names)), None)
+            for role, names in self.beside.items()
+        }
+        return {role: read(file) for role, file in found.items() if file}
 
 
 def files_at(location: Path, patterns: Collection[str]) -> list[Path]:

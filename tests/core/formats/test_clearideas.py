@@ -150,20 +150,9 @@ def test_what_goes_wrong_only_in_a_run_is_a_warning(step, codes):
         ('a.b == "it\'s" && !(c < -1.5) || d != null', ["a", "c", "d"]),
         ("{{ score }} >= 9 ? tags[.name in ['x', y,]] : {k: z}.k", ["tags", "y", "z"]),
         ("index - 1 ?: inbox", ["index", "inbox"]),
-        *(
-            (text, None)
-            for text in (
-                "a === b",
-                "a and b",
-                "a ==",
-                "a && (b",
-                ".5",
-                "a)",
-                "len(a)",
-                "a|upper",
-                "'a",
-            )
-        ),
+        ("((a) > 1", ["a"]),
+        *((text, None) for text in ("a === b", "a and b", "a ==", "a && (b", "a)", "'a")),
+        *((text, None) for text in (".5", "a[]", "len(a)", "a|upper")),
     ],
 )
 def test_a_condition_is_parsed_as_jexl(condition, names):

@@ -160,9 +160,7 @@ def _name_of(file: str | None) -> str:
 def _find(location: Path, read: ReadText) -> Iterator[Submission]:
     for path in files_at(location, FORMAT.file_names):
         text = read(path)
-        beside = next(filter(Path.is_file, map(path.with_name, config.FILE_NAMES)), None)
-        companions = {BESIDE: read(beside)} if beside else {}
-        yield Submission(text.text, text.file, companions=companions)
+        yield Submission(text.text, text.file, companions=FORMAT.companions_beside(path, read))
 
 
 FORMAT: Format = Format(
@@ -173,6 +171,7 @@ FORMAT: Format = Format(
     load=spec.spec_of,
     outline=Outline,
     companions={"config": "Runtime config", BESIDE: "Config beside it", "run_manifest": "Run file"},
+    beside={BESIDE: config.FILE_NAMES},
     file_names=("*.agent.yaml", "*.agent.yml", "*.agent.json", "agent.yaml", "agent.yml"),
     find=_find,
     runners=(spec.RUNNER,),
