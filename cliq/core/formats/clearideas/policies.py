@@ -4,7 +4,7 @@ from cliq.core.documents import Node
 from cliq.core.formats.clearideas import values
 from cliq.core.formats.clearideas.values import at_most, positive, whole
 from cliq.core.formats.rules import map_of, not_empty
-from cliq.core.shapes import Boolean, Custom, Number, Record, Text
+from cliq.core.shapes import Boolean, Custom, Number, Record, Shape, Text
 
 PROMPT_ONLY = ("context", "toolCallLimit", "modelRetry", "outputRepair")
 
@@ -49,7 +49,7 @@ _trigger = Record.strict(
 )
 _of_variable = Record.strict({"keep": Boolean(), "strategy": _strategy, "maxBytes": positive})
 # A conversation's own limits are its trigger, so it has none.
-_CONTEXT = {
+_CONTEXT: dict[str, Shape] = {
     "strategy": _strategy,
     "summarizer": _summarizer,
     "retain": Record.strict({"recentToolRounds": whole(0)}),

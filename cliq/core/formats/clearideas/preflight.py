@@ -61,10 +61,11 @@ def _check_addresses(agent: Node, config: Any) -> None:
 
 
 def _check_tools(agent: Node, config: Any) -> None:
-    usable = dict.fromkeys(tools.usable(agent, config))
-    excused = tools.unknown_prefixes(agent, config)
-    for tool in (tool for step in reach.prompts_in(agent) for tool in step["tools"].children()):
-        if tool.value not in usable and not tool.value.startswith(excused):
+    named = [tool for step in reach.prompts_in(agent) for tool in step["tools"].children()]
+    usable = dict.fromkeys(tools.usable(agent, config) if named else ())
+    excused = tools.unknown_aliases(agent, config)
+    for tool in named:
+        if tool.value not in usable and excused.isdisjoint(tools.aliases_in(tool.value)):
             message = f"No connection or workspace offers the tool {quote(tool.value)}."
             tool.report("unavailable_tool", message, partial(_tool_hint, tool.value, usable))
 

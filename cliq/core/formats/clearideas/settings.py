@@ -41,8 +41,8 @@ def _uses(root: Node, config: Any) -> Iterator[Setting]:
         for name, provider in providers.items():
             yield from _of_provider(f"the provider {quote(name)}", provider) if provider else ()
         vital = reach.vital_connections(agent, config)
-        for binding, connection in reach.bound(agent, "connections", config):
-            name = binding["ref"].value
+        bound = reach.bound(agent, "connections", config)
+        for name, connection in {binding["ref"].value: each for binding, each in bound}.items():
             for setting in _of_connection(f"the connection {quote(name)}", connection):
                 yield replace(setting, required=name in vital)
         for binding, workspace in reach.bound(agent, "workspaces", config):

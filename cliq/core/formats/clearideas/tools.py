@@ -21,15 +21,20 @@ def usable(agent: Node, config: Any) -> list[str]:
     ]
 
 
-def unknown_prefixes(agent: Node, config: Any) -> tuple[str, ...]:
+def unknown_aliases(agent: Node, config: Any) -> set[str]:
     """Of the bindings that are refused themselves, so that their tools need not be."""
-    return tuple(
-        f"{_alias(binding)}__"[:_LONGEST_NAME]
+    return {
+        _alias(binding)
         for section in ("connections", "workspaces")
         for binding in agent[section].children()
         if binding["ref"].value not in config.get(section, {})
         and binding["required"].value is not False
-    )
+    }
+
+
+def aliases_in(name: str) -> Iterator[str]:
+    """Those that a tool's name could start with, since either half may hold `__`."""
+    return (name[: cut.start()] for cut in re.finditer("(?=__)", name[:_LONGEST_NAME]))
 
 
 def of_connection(binding: Node, connection: Any) -> dict[str, None]:
