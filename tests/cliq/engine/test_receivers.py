@@ -1,11 +1,16 @@
-"""Handing off to a built-in LLM agent and to a Clear Ideas agent."""
+"""Handing off to a built-in LLM agent, to a Clear Ideas agent and to a CLIO blueprint."""
+
+import json
+import shutil
 
 import pytest
 
 from cliq.engine.state import Answer
 from tests.cliq.engine.test_clearideas import SETTINGS, Echo, define, runtime, tree  # noqa: F401
+from tests.runs.test_clio_runner import Experts, ask
 from tests.runs.test_handoffs import BOSS, add
 from tests.support.engine import team
+from tests.support.formats import FORMAT_EXAMPLES
 from tests.support.model_apis import KEY, Model, Say
 
 pytestmark = pytest.mark.slow
@@ -44,3 +49,20 @@ def test_clear_ideas_gets_its_variables_asks_for_approval_and_starts_anew_each_t
 
     assert rig.output("lead")["data"] == ["HI RYE", "HI ELY"]
     assert tree(rig) == dict.fromkeys(["brief", "brief/ask", "brief/say"], "done")
+
+
+def test_a_blueprints_experts_show_under_the_handoff(rig):
+    shutil.copytree(FORMAT_EXAMPLES / "field-survey", rig.agents.folder / "agents/field-survey")
+    add(rig, "boss", "return ctx.handoff('field-survey', {'pond': 'Mill'})", ["field-survey"])
+    whole = {"answer": "Six grebes.", "left_out": []}
+    with Experts() as model:
+        model.scripts = {
+            "You lead": [ask("checker"), Say(json.dumps(whole))],
+            "Compare": [Say("Fine.")],
+        }
+        rig.play(team(BOSS), settings={"field-survey": model.settings})
+
+    assert rig.output("lead")["data"] == {"text": "Six grebes.", "data": whole}
+    assert "Mill" in model.asked("You lead")[0]["messages"][1]["content"]
+    assert {path.partition("/")[0] for path in tree(rig)} == {"field-survey"}
+    assert any(path.endswith("/checker") for path in tree(rig))
