@@ -109,7 +109,7 @@ def add_log(report: Incoming[LogChunk], run: Run) -> int:
             break
         lines.append((sent.level, text.removesuffix("\r")))
     attempt = report.attempt_of(run, sent.phase) if sent.phase else None
-    if sent.step:
+    if sent.step and attempt:
         add_to_tail(run, sent.phase, attempt, sent.step, "".join(f"{text}\n" for _, text in lines))
     insert_rows(
         LogLine,

@@ -22,7 +22,7 @@ class StepFilter(PagedBody, RunRef):
 
 class StepReply(Cost):
     id = serializers.CharField(source="key", help_text="Unique in its attempt.")
-    parent = TextOrNull(source="parent_key")
+    parent = TextOrNull(source="parent_key")  # type: ignore[assignment]
     phase = serializers.CharField(allow_blank=True)
     attempt = serializers.IntegerField()
     kind = TextOrNull()

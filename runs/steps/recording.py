@@ -37,7 +37,7 @@ def record_change(run: Run, event: Event) -> None:
     step.save()
 
 
-def add_to_tail(run: Run, phase: str, attempt: int | None, key: str, text: str) -> None:
+def add_to_tail(run: Run, phase: str, attempt: int, key: str, text: str) -> None:
     longer = Concat(F("tail"), Value(text[-TAIL_LENGTH:]), output_field=TextField())
     run.steps.filter(phase=phase, attempt=attempt, key=key).update(tail=Right(longer, TAIL_LENGTH))
 
