@@ -291,3 +291,9 @@ class PhaseContext:
         reporter.note(self.place, "waits for a person")
         if record.origin == "hub":
             reports.review(reporter, self.place, record.daemon_id, question, request)
+
+    def withdraw_question(self) -> None:
+        question, self.state.question = self.state.question, None
+        self.save()
+        if question and question.kind == "ask":
+            self.run.reporter.event(self.place, "review.withdrawn", {"review_id": question.id})

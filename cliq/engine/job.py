@@ -133,14 +133,10 @@ class Job:
         async with self._asking:
             if given := self._context.state.unheard.pop(request.message, None):
                 return Answer(*given)._asdict()
-            self.answer = asyncio.get_running_loop().create_future()
             with self._run.changing():
                 self._context.open_question("ask", request)
                 self._notices.phase_waits(self._context, request.message)
-            self._clock.set_running(False)
-            answer = await self.answer
-            self._clock.set_running(True)
-            return answer._asdict()
+            return (await self._until_answered())._asdict()
 
     def budget_left(self) -> Budget:
         return self._run.ledger.left(self._context.team.caps)
@@ -153,12 +149,23 @@ class Job:
                 await asyncio.Future()  # so that it makes no call while it is being ended
             async with self._asking:
                 if reason := context.why_out_of_budget:
-                    self.answer = asyncio.get_running_loop().create_future()
                     with self._run.changing():
                         context.open_budget_question(reason)
-                    self._clock.set_running(False)
-                    await self.answer
-                    self._clock.set_running(True)
+                    await self._until_answered()
+
+    async def _until_answered(self) -> Answer:
+        """Whoever asks may end first, as a handoff's receiver does with its caller."""
+        self.answer = asyncio.get_running_loop().create_future()
+        self._clock.set_running(False)
+        try:
+            return await self.answer
+        except asyncio.CancelledError:
+            if self._stopped_for is None:  # a question outlasts a daemon that is stopping
+                with self._run.changing():
+                    self._context.withdraw_question()
+            raise
+        finally:
+            self._clock.set_running(True)
 
     def _stored(self, uri: str) -> Path:
         key = uri.removeprefix(_SCHEME).partition("/")[0]

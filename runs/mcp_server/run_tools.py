@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from cliq.protocol.states import UNFINISHED, PhaseStatus, RunState
+from cliq.protocol.steps import StepStatus
 from hub.access.permissions import Permission
 from hub.api.endpoints import Call
 from hub.api.fields import (
@@ -26,8 +27,10 @@ from runs.dispatch.bodies import Inputs, TeamNamed
 from runs.history import api as history
 from runs.mcp_server.catalog_tools import WhichTeam
 from runs.mcp_server.tool import Caller, InOrg, Line, Problems, Tool, cut_at, first
+from runs.steps import api as steps
 
 MAX_RUNS = 50
+MAX_STEPS = 50
 MAX_LOG_LINES = 500
 MAX_LOG_CHARACTERS = 40_000
 
@@ -151,8 +154,38 @@ def get_run(caller: Caller, arguments: WhichRun) -> RunStatus:
     return RunStatus.model_validate(run | more)
 
 
+class StepFilter(WhichRun):
+    phase: Text | None = Field(None, description="Only this phase's steps.")
+    cursor: Text | None = Field(None, description="The `next_cursor` of the page before.")
+
+
+class Step(BaseModel):
+    id: str
+    parent: str | None = None
+    phase: str
+    attempt: int
+    kind: str | None = None
+    name: str
+    status: Annotated[str, one_of(StepStatus)]
+    error: Line | None = None
+    cost_usd: float | None = None
+
+
+class Steps(BaseModel):
+    items: list[Step]
+    next_cursor: str | None = None
+
+
+def get_run_steps(caller: Caller, arguments: StepFilter) -> Steps:
+    """List the steps under a run's phases, such as handoffs and experts' sessions, in the order of
+    their start. For a step's transcript, give its `id` to get_run_logs as `step`."""
+    asked = arguments.model_dump(exclude={"org"})
+    return Steps.model_validate(caller.ask(steps.get_steps, limit=MAX_STEPS, **asked)["data"])
+
+
 class LogFilter(WhichRun):
     phase: Text | None = Field(None, description="Only this phase's lines.")
+    step: Text | None = Field(None, description="Only this step's lines.")
     query: TextOrBlank = Field("", description="Only the lines that hold this text.")
     after_id: Integer = Field(0, description="Only the lines after the one with this `id`.")
     tail: Boolean = Field(False, description="The last lines, and not the first.")
@@ -176,7 +209,7 @@ class Log(BaseModel):
 def get_run_logs(caller: Caller, arguments: LogFilter) -> Log:
     """Read a run's log, in which secrets are redacted. For the cause of a failure, give the failed
     `phase` and `tail`. To read on, give the last line's `id` as `after_id`."""
-    wanted = arguments.model_dump(include={"phase", "after_id", "limit"})
+    wanted = arguments.model_dump(include={"phase", "step", "after_id", "limit"})
     wanted |= {"run_ids": [arguments.run_id], "q": arguments.query}
     page = caller.ask(history.get_logs, **wanted)
     if arguments.tail and page["total"] > arguments.limit:
@@ -193,5 +226,6 @@ TOOLS = (
     Tool(start_run, "Start a run", only_reads=False),
     Tool(list_runs, "List runs"),
     Tool(get_run, "Read a run's status"),
+    Tool(get_run_steps, "List a run's steps"),
     Tool(get_run_logs, "Read a run's log"),
 )

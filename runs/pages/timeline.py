@@ -58,6 +58,7 @@ _WORDING = {
     "review.decided": "{by} decided: {action}",
     "review.overdue": "The review is overdue",
     "review.expired": "The review expired: {action}",
+    "review.withdrawn": "The agent that asked has ended",
     "artifact.stored": "Stored {name}",
     "artifact.withheld": "Withheld {name}",
     "agent.progress": "{message}",

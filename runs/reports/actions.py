@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from typing import Any
+from uuid import UUID
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
@@ -36,6 +37,7 @@ from runs.history.models import Event, LogLine, Run
 from runs.history.sizes import bounded
 from runs.reports.intake import Incoming, StaleLeaseError
 from runs.reports.redaction import redacted, redactor_for
+from runs.reviews.models import Review
 from runs.steps.recording import add_to_tail, record_change
 
 _LEAST_LINE_COST = 32  # bytes, so that empty lines cannot fill a table for free
@@ -89,6 +91,8 @@ def _add_events(report: Incoming[Activity], run: Run, rows: list[Event]) -> int:
             record_change(run, row)
         elif row.event_type == "a2a.handoff":
             _audit_handoff(report, run, row.payload)
+        elif row.event_type == "review.withdrawn":
+            _withdraw_review(run, row.payload)
     return len(rows)
 
 
@@ -231,6 +235,12 @@ def _outline(manifest_yaml: str) -> Team:
 
 def _depth(run: Run) -> int:
     return 1 + _depth(run.parent) if run.parent else 1
+
+
+def _withdraw_review(run: Run, payload: Any) -> None:
+    with suppress(TypeError, KeyError, ValueError):
+        asked = Review.objects.filter(run=run, id=UUID(str(payload["review_id"])))
+        asked.filter(status=Review.Status.PENDING).update(status=Review.Status.CANCELLED)
 
 
 def _audit_handoff(report: Incoming[Activity], run: Run, payload: Any) -> None:

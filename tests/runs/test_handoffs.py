@@ -9,8 +9,10 @@ from cliq.core.budgets import Budget
 from cliq.core.secrecy import MASK
 from cliq.core.spec import MAX_HANDOFF_DEPTH
 from cliq.core.teams.handoffs import PlannedHandoff
-from cliq.engine.state import Answer
+from cliq.engine.state import Answer, Ending
 from cliq.protocol.features import Feature
+from cliq.protocol.reports import NewReview
+from cliq.protocol.states import RunState
 from tests.runs.test_check import check, codes, one_phase, save
 from tests.support.dispatch import enqueue, publish
 from tests.support.engine import assert_gone, files_holding, team
@@ -18,6 +20,7 @@ from tests.support.formats import CENDRIIX
 from tests.support.manifests import manifest, register
 from tests.support.programs import require
 from tests.support.run_pages import words
+from tests.support.stand_in import StandIn
 
 BOSS = "name: lead, agent: boss"
 
@@ -133,19 +136,106 @@ def test_a_receiver_asks_a_person_and_parks_and_no_handoff_is_made_twice(rig):
     assert len(rig.events("a2a.")) == 2
 
 
-def test_stopping_the_caller_ends_its_receiver(rig):
+def test_cancelling_the_run_ends_the_receiver(rig):
     add(rig, "boss", "return ctx.handoff('tally')", ["tally"])
     rig.agents.add_python("open('pid', 'w').write(str(os.getpid()))\ntime.sleep(600)")
 
-    async def stop():
+    async def cancel():
         driving = asyncio.create_task((run := rig.start(team(BOSS))).drive())
         await rig.until_written("pid")
-        run.root.steps["lead"].job.stop("It ran past its timeout.")
+        run.stop(Ending(RunState.CANCELLED, "Enough"))
         await driving
 
-    asyncio.run(stop())
+    asyncio.run(cancel())
     assert_gone(rig.read("pid"))
     assert steps_of(rig)[-1]["status"] == "failed"
+
+
+def test_a_question_ends_with_its_receiver_and_the_timeout_counts_again(
+    cast, run, rig, monkeypatch
+):
+    body = """
+        ctx.handoff("clerk")
+        ctx.handoff("tally")
+    """
+    add(rig, "boss", body, ["clerk", "tally"])
+    body = """
+        ctx.handoff("asker")
+        while not os.path.exists("asked"):
+            await asyncio.sleep(0.01)
+        return 1
+    """
+    add(rig, "clerk", body, ["asker"], "async def")
+    add(rig, "asker", "ctx.ask('Which colour?')")
+    rig.agents.add_python("open('pid', 'w').write(str(os.getpid()))\ntime.sleep(600)")
+
+    async def outlast():
+        driving = asyncio.create_task((run := rig.start(team(f"{BOSS}, timeout: 5"))).drive())
+        await run.parked.wait()
+        (rig.workspace / "asked").touch()
+        await rig.until_written("pid")
+        assert (run.questions, run.record.state) == ([], RunState.RUNNING)
+        loop = asyncio.get_running_loop()
+        monkeypatch.setattr(loop, "time", lambda now=loop.time: now() + 300)
+        return await driving
+
+    assert "past its timeout" in asyncio.run(outlast()).error
+    assert_gone(rig.read("pid"))
+    [asked], [(kind, _, payload)] = rig.reports(NewReview.route), rig.events("review.")
+    run.ask_for_review(review_id=asked["review_id"])
+    for each in ("nonsense", {"review_id": 1}, payload):
+        assert cast.member.api.data("reviews/get", status="pending")["items"]
+        run.event(kind, each, phase="build")
+    assert cast.member.api.data("reviews/get", status="pending")["items"] == []
+
+
+def test_a_receiver_shares_cortex_and_takes_any_json(rig):
+    body = """
+        ctx.cortex.write("note", {"by": "boss"})
+        odd = {"text": "{{ a.b }} {{phases.x.text}} {{", "": None, "a b": [{}], "role": 1}
+        assert ctx.handoff("clerk", odd) == [[{"by": "boss"}], *odd.values()]
+        deep = []
+        for _ in range(600):
+            deep = [deep]
+        try:
+            ctx.handoff("clerk", {"deep": deep})
+        except AgentError as error:
+            return ctx.output([ctx.cortex.query({}), str(error)])
+    """
+    add(rig, "boss", body, ["clerk"])
+    body = """
+        found = ctx.cortex.query({"entity": "note"})
+        ctx.cortex.write("note", {"by": "clerk"})
+        return ctx.output([found, *map(ctx.get, ["text", "", "a b", "role"])])
+    """
+    add(rig, "clerk", body)
+    ending = rig.play(team(BOSS))
+    assert ending.state == "completed", ending.error
+    notes, refusal = rig.output("lead")["data"]
+    assert (notes, "levels" in refusal) == ([{"by": "boss"}, {"by": "clerk"}], True)
+
+
+def test_a_connector_takes_its_action_from_the_bindings_and_posts_once(rig):
+    body = """
+        event = {"action": "post_event", "target_entries": [{"name": "Up", "text": "Hi"}]}
+        posted = ctx.handoff("datadog", event | {"base_url": "http://127.0.0.1:1"})
+        if not os.path.exists("tried"):
+            open("tried", "w").close()
+            raise KeyError
+        try:
+            ctx.handoff("datadog", {"action": "explode"})
+        except HandoffError as error:
+            return ctx.output([posted["data"], error.reason])
+    """
+    add(rig, "boss", body, ["datadog"])
+    with StandIn(lambda request: {"event": {"id": 7}}) as site:
+        own = {"api_key": "4p1-k3y-0001", "app_key": "4pp-k3y-0002", "base_url": site.url}
+        ending = rig.play(team(f"{BOSS}, retries: 1, retry_delay: 0"), settings={"datadog": own})
+
+    assert ending.state == "completed", ending.error
+    posted, reason = rig.output("lead")["data"]
+    assert ("7" in json.dumps(posted), reason) == (True, "bad_input")
+    assert [each.json["title"] for each in site.requests] == ["Up"]
 
 
 def test_usage_counts_once_and_the_budget_holds_the_next_receiver(rig):

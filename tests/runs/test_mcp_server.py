@@ -171,9 +171,21 @@ def test_a_run_is_checked_started_and_read_with_the_rights_of_the_token(cast):
     assert (run["state"], run["has_ended"], run["started_by"]) == ("failed", True, "operator")
     assert run["phases"][0]["error"] == "No room"
     assert call(cast.member, "list_runs", state="failed")["items"][0]["run_id"] == run_id
-    for tool in ("get_run", "get_run_logs"):
+    for tool in ("get_run", "get_run_steps", "get_run_logs"):
         assert refusal(cast.outsider, tool, run_id=run_id)["code"] == "not_found"
     assert refusal(cast.outsider, "search_catalog", org="acme")["code"] == "not_found"
+
+
+def test_a_runs_steps_are_listed_and_each_has_its_transcript(cast, run):
+    failed = {"attempt": 1, "id": "ask", "status": "failed", "error": "No idea"}
+    run.event("phase.step", failed, phase="build")
+    run.log("Outside\n")
+    run.report("runs/append_logs", phase="build", step="ask", chunk="Inside\n")
+
+    [step] = call(cast.member, "get_run_steps", run_id=run.id)["items"]
+    assert failed.items() <= step.items()
+    [line] = call(cast.member, "get_run_logs", run_id=run.id, step="ask")["lines"]
+    assert line["message"] == "Inside"
 
 
 def test_a_long_log_comes_in_bounded_parts(cast):

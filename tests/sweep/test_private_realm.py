@@ -57,6 +57,7 @@ TOOLS = {
     "list_orgs": {},
     "query_cortex": {"realm": "{slug}"},
     "get_insights": {"group_by": "realm"},
+    "get_run_steps": {"run_id": "{run}"},
     "list_runs": {},
     "get_run": {"run_id": "{run}"},
     "check_run": {"team": "ship", "realm": "{slug}"},

@@ -25,6 +25,7 @@ from cliq.engine.invocation.steps import Steps
 
 MAX_AT_ONCE = 8  # of one caller's. The rest wait
 MAX_IN_PHASE = 64  # at all depths. One more is refused, since waiting could be for ever
+MAX_LEVELS = 64
 
 _EVENT = "a2a.handoff"
 
@@ -62,6 +63,8 @@ class Handoffs:
         name, context = required_text(message, "agent"), message.get("context")
         if not isinstance(context, dict | None):
             raise RefusedError(f"`context` must be an object, not {kind_of(context)}.")
+        if _levels_of(context) > MAX_LEVELS:
+            raise RefusedError(f"`context` is nested deeper than the limit of {MAX_LEVELS} levels.")
         inherited = self._caller.redactor.value(self._invocation.fields.get("inputs") or {})
         bindings = {**inherited, **(context or {})}
         parent = read(message, "parent", str) or ""  # the caller's step, if it is in one
@@ -180,3 +183,11 @@ class Handoffs:
         spec = launching.find_agent(invocation, lambda warning: None).spec
         fields = fields_for(spec, bindings, own.agent)
         return replace(invocation, fields=fields), spec.product == cendriix.FORMAT.label
+
+
+def _levels_of(value: Any) -> int:
+    count, level = 0, [value]
+    while holders := [each for each in level if isinstance(each, dict | list)]:
+        count += 1
+        level = [v for each in holders for v in (each.values() if isinstance(each, dict) else each)]
+    return count
