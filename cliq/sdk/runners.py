@@ -12,6 +12,7 @@ class Definition(TypedDict):
     folder: str
     entry: str | None  # the agent's own code, if the runner loads any
     manifest: Any  # as it was checked, which the files may no longer be
+    beside: dict[str, Any]  # likewise, the files that go with it, by their roles
 
 
 class RunnerContext(LlmContext):

@@ -188,6 +188,7 @@ def test_a_runner_for_node_is_given_the_definition_and_a_new_enough_node(rig, mo
     """)
     monkeypatch.setitem(cendriix._RUNNERS, "python", Runner("x", str(host), least_node="20.19"))
     assert rig.agents.run("sorter").data == {
+        "beside": {},
         "path": str(rig.sorter / "agent.json"),
         "folder": str(rig.sorter),
         "entry": None,

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from cliq.core import documents
 from cliq.core.phases.fields import from_text
 from cliq.core.secrecy import MCP_SECRET_PREFIX, looks_secret
 from cliq.core.settings.resolution import Resolution
@@ -96,11 +97,17 @@ def payload_of(
 
 def definition_of(agent: LocalAgent) -> dict[str, Any]:
     """What a runner is told of the agent that it is to run."""
+    found = agent.manifest.definition
+    beside = found.submission.companions if found else {}
     return {
         "path": str(agent.manifest.path.absolute()),
         "folder": str(agent.manifest.folder.absolute()),
         "entry": str(agent.entry) if agent.has_code else None,
         "manifest": agent.manifest.content,
+        "beside": {
+            role: documents.read(each.text, as_javascript=True).value
+            for role, each in beside.items()
+        },
     }
 
 

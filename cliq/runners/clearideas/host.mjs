@@ -1,5 +1,4 @@
 // Runs a Clear Ideas agent on its makers' runtime.
-import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import * as runtime from '@clearideas/agent-runtime';
@@ -9,7 +8,6 @@ import { useMachinesNetwork } from './network.mjs';
 import { sandboxFor } from './sandbox.mjs';
 import { Tree, causeOf, digestOf } from './tree.mjs';
 
-const CONFIG_FILES = ['yaml', 'yml', 'json'].map((suffix) => `agent-runtime.config.${suffix}`);
 const DAEMON = Symbol.for('cliq.daemon');
 const KEPT = 'cliq.runtime';
 const ALREADY_COMPOSED = { model: false, tools: false, workspaces: false, messages: false };
@@ -20,9 +18,7 @@ class Host extends LlmAgent {
     // Without what we keep in it of the config, so that mending that leaves its checkpoint good.
     const { [KEPT]: _, ...extensions } = ctx.definition.manifest.extensions ?? {};
     const manifest = { ...ctx.definition.manifest, extensions };
-    const file = CONFIG_FILES.map((name) => join(ctx.definition.folder, name)).find(existsSync);
-    const config = file ? await runtime.loadAgentRuntimeConfig(file) : runtime.emptyAgentRuntimeConfig();
-    const phase = new Phase(ctx, config);
+    const phase = new Phase(ctx, configOf(ctx.definition));
     const conversation = manifest.messages && ctx.prompt ? { messages: [{ role: 'user', content: ctx.prompt }] } : {};
     try {
       const { output, state } = await phase.run(ctx.checkpoints, manifest, ctx.phase_inputs.variables ?? {}, conversation);
@@ -140,6 +136,12 @@ class Phase {
       throw error;
     });
   }
+}
+
+/** As the daemon checked it. The runtime's own loader would refuse a byte-order mark in JSON. */
+function configOf({ beside: { config_beside: config }, folder }) {
+  if (!config) return runtime.emptyAgentRuntimeConfig();
+  return runtime.resolveConfigurationPaths(runtime.parseAgentRuntimeConfig(config), folder);
 }
 
 /** A sub-run may be handed variables that it does not declare, which the runtime would refuse. */

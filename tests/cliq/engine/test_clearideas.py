@@ -325,3 +325,16 @@ def test_only_a_sandbox_that_is_used_needs_its_program(rig):
     for steps, programs in (("[]", ()), (CODE % "python", ("docker",))):
         define(rig, "http://localhost/", steps, "sandbox: {driver: docker, image: python}")
         assert AgentsPath.configured(print).resolve("brief").spec.binaries == programs
+
+
+@pytest.mark.slow
+def test_it_runs_with_the_config_that_was_checked_however_that_is_spelled(rig, runtime, model):
+    steps = "[{id: a, type: prompt, prompt: hi}]"
+    define(rig, model.url, steps)
+    config = rig.agents.folder / "agents" / "brief" / "agent-runtime.config.yaml"
+    config.with_suffix(".json").write_text(config.read_text(), encoding="utf-8-sig")
+    config.unlink()
+
+    rig.play(team(PHASE), **SETTINGS)
+
+    assert rig.output("write")["text"] == "HI"
