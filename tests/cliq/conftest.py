@@ -17,6 +17,7 @@ import typer.main
 
 from cliq.cli import main
 from cliq.terminal import output
+from tests.support.fence import FENCE
 from tests.support.manifests import ROOT, manifest_text
 
 # Typer builds every command anew at each call, which takes longer than most of them.
@@ -138,7 +139,9 @@ def cliq(tmp_path, dead_address):
     """A machine with no Hub, not even the default one."""
     env = {"HOME": str(tmp_path), "CLIQ_HOME": str(tmp_path / "home"), "LC_ALL": "C.UTF-8"}
     env["SSL_CERT_DIR"] = str(tmp_path)  # spares each command the loading of every authority
-    return Machine(tmp_path, {**env, "PYTHONPATH": str(ROOT), "CLIQ_API_URL": dead_address})
+    return Machine(
+        tmp_path, {**env, **FENCE, "PYTHONPATH": str(ROOT), "CLIQ_API_URL": dead_address}
+    )
 
 
 @pytest.fixture

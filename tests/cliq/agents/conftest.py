@@ -3,6 +3,7 @@ import os
 import pytest
 
 from tests.support.agents import Bench
+from tests.support.fence import fence_in
 
 
 @pytest.fixture
@@ -15,4 +16,5 @@ def bench(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("CLIQ_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("CLIQ_AGENTS_PATH", f"{tmp_path}/agents{os.pathsep}{tmp_path}/later")
+    fence_in(monkeypatch)
     return bench

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.support.agents import Bench
+from tests.support.fence import FENCE
 from tests.support.manifests import ROOT
 from tests.support.relay import Relay
 from tests.support.servers import eventually
@@ -106,6 +107,7 @@ def shared_site(new_hub, tmp_path_factory):
             "CLIQ_TOKEN": owner.token,
             "SSL_CERT_DIR": str(folder),  # spares each start the loading of every authority
             "REGION": "north",
+            **FENCE,
         }
         options = ["--hub", relay.url, "--capacity", "2", "--workspace", f"repo={folder / 'repo'}"]
         with LocalDaemon(env, *options) as daemon:
