@@ -199,6 +199,13 @@ class AgentSpec:
         return self.runner is not None and (bool(self.handoffs) or HANDOFFS in self.inputs)
 
     @property
+    def required_inputs(self) -> list[str]:
+        """Those that a phase must give, and their keys as `input.key`."""
+        required = {name: each for name, each in self.inputs.items() if each.must_be_given}
+        keys = [(name, key) for name, each in required.items() for key in each.fields]
+        return [*required, *(f"{name}.{key.name}" for name, key in keys if key.must_be_given)]
+
+    @property
     def required_checksum(self) -> str:
         return self.checksum if self.runner and self.runner.must_match else ""
 

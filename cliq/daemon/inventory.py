@@ -4,9 +4,11 @@ import os
 import shutil
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from cliq.core.errors import CliqError
 from cliq.core.limits import KILOBYTE
+from cliq.core.settings.resolution import resolve
 from cliq.core.spec import Runner
 from cliq.core.wording import quote
 from cliq.daemon.builds import Builder
@@ -76,7 +78,15 @@ def take_inventory_or_fault(
 
 def _copy_of(agent: LocalAgent, runner: Runner) -> Copy:
     spec = agent.spec
-    about = {"name": spec.name, "version": spec.version, "checksum": spec.checksum}
+    about: dict[str, Any] = {
+        "name": spec.name,
+        "version": spec.version,
+        "checksum": spec.checksum,
+        "settings": resolve(spec).missing,
+        "inputs": spec.required_inputs,
+        "handoffs": spec.handoffs,
+        "binaries": spec.binaries,
+    }
     try:
         launching.command_of(agent)
     except launching.CannotStartError as error:

@@ -37,6 +37,10 @@ class Copy(AvailableAgent):
 
     runner: Name = Field(description="The daemon's feature that runs it.")
     checksum: Name
+    settings: list[Name] = Field([], max_length=_MOST, description="Those that it requires.")
+    inputs: list[Name] = Field([], max_length=_MOST, description="Those that a phase must give.")
+    handoffs: list[Name] = Field([], max_length=_MOST, description="The agents that it names.")
+    binaries: list[Name] = Field([], max_length=_MOST, description="The programs that it needs.")
     fault_code: Name = Field("", description="Set if it cannot run on this machine.")
     fault: Annotated[str, text_up_to(MAX_FAULT)] = ""
 

@@ -78,11 +78,12 @@ def _needs_of(latest: AgentVersion, daemons: Iterable[Daemon], server: str) -> N
     held = {v for d in daemons if d.inventory for v in d.inventory.versions.get(key, ())}
     older = latest.agent.versions.filter(version__in=held - {latest.version})
     versions = [latest, *(each for each in older if server or each.spec.has_test)]
+    need = AgentNeed.of(latest.spec, (each.version for each in versions[1:]))
     return Needs(
-        agents=[AgentNeed(key, "", [each.version for each in versions])],
+        agents=[need],
         settings=[],
         manifests={f"{key}@{each.version}": [each.manifest, each.format] for each in versions},
-        features={Feature.CONNECTION_TESTS: ""},
+        features=dict.fromkeys(filter(None, [Feature.CONNECTION_TESTS, need.runner]), ""),
         checks=[],
         typed=[f"{key}@{each.version}" for each in versions if each.has_typed_settings],
         server=server,

@@ -28,7 +28,7 @@ from hub.client.install import install_command
 from hub.orgs.models import Realm
 from runs.daemons.models import Daemon
 from runs.daemons.programs import Programs
-from runs.dispatch.copies import copy_lack
+from runs.dispatch.copies import copy_lack, further_needs
 from runs.dispatch.needs import AgentNeed, Needs
 from runs.dispatch.secrets import SharedSecrets
 from runs.dispatch.workspaces import daemon_problems
@@ -246,6 +246,10 @@ class Fitness:
             if version is None:
                 yield _agent_lack(need, spec, inventory)
                 continue
+            if copy := inventory.copies.get(need.agent):
+                now = self._resolve(need.agent, version, inventory)
+                yield from further_needs(need, now, inventory)
+                spec = replace(spec, binaries=tuple(copy.binaries))
             for unmet in unmet_by_machine(spec, inventory.binaries, inventory.env):
                 yield Problem("error", unmet.code, unmet.message, phase=need.phase)
 

@@ -30,12 +30,13 @@ class AgentNeed:
     is_pinned: bool = False
 
     @classmethod
-    def of(cls, use: AgentUse, others: Iterable[str]) -> Self:
-        spec = use.spec
+    def of(
+        cls, spec: AgentSpec, others: Iterable[str], phase: str = "", pin: str | None = None
+    ) -> Self:
         must_match = bool(spec.required_checksum)
-        versions = [spec.version, *(() if use.pin or must_match else others)]
+        versions = [spec.version, *(() if pin or must_match else others)]
         runner = spec.runner.feature if spec.runner else ""
-        return cls(spec.key, use.phase, versions, runner, spec.checksum, must_match, bool(use.pin))
+        return cls(spec.key, phase, versions, runner, spec.checksum, must_match, bool(pin))
 
     def version_in(self, inventory: Inventory | None) -> str | None:
         if inventory and (copy := inventory.copies.get(self.agent)):
@@ -107,7 +108,10 @@ class Needs:
             is_planned = version == uses[agent, None].spec.version
             if not is_planned and not run.errors_with(rows[agent, version].spec):
                 others.setdefault(agent, []).append(version)
-        agents = [AgentNeed.of(use, others.get(agent, ())) for (agent, _), use in uses.items()]
+        agents = [
+            AgentNeed.of(use.spec, others.get(agent, ()), use.phase, pin)
+            for (agent, pin), use in uses.items()
+        ]
         manifests = {f"{a}@{v}": [row.manifest, row.format] for (a, v), row in sorted(rows.items())}
         features = needed_by(run.plan) if run.plan else {}
         features |= {need.runner: need.phase for need in agents if need.runner}

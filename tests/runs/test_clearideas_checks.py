@@ -160,3 +160,34 @@ def test_a_fault_that_only_the_daemons_copy_has_is_named_too(cast, pair, rig, tm
     assert set(lacks(cast, daemon)) <= {"node_outdated"}
     copy.write_text(f"{to_yaml(clear_ideas())}---\n")
     assert "extra_document" in lacks(cast, daemon)
+
+
+def test_a_daemons_copy_may_differ_unless_it_needs_what_the_run_lacks(
+    cast, pair, rig, tmp_path, clear_ideas_runtime, monkeypatch
+):
+    monkeypatch.setenv("PATH", clear_ideas_runtime.path(tmp_path))
+    config = "version: '1.0'\nproviders: {openai: {driver: openai, baseURL: 'http://a.test'}}\n"
+    add(cast, clear_ideas(ASK, id="asker"), config=config)
+    values = {"values": {"OPENAI_API_KEY": "sk-123456"}}
+    cast.admin.api.data("agents/update_settings", name="asker", settings=values)
+    publish(cast.operator, one_phase("asker"))
+    daemon = pair(features=list(Feature))
+
+    def refusal(config, *steps, **fields):
+        manifest = to_yaml(clear_ideas(ASK, *steps, **fields))
+        (tmp_path / "agents" / "asker.agent.yaml").write_text(manifest)
+        (tmp_path / "agents" / "agent-runtime.config.yaml").write_text(config, newline="\r\n")
+        assert set(lacks(cast, daemon)) <= {"agent_copy_differs"}
+        return " ".join(each["message"] for each in check(cast.operator)["daemons"][0]["problems"])
+
+    assert refusal("# Ours.\n" + config.replace("a.test", "b.test"), ASK) == ""
+    own_address = config.replace("'http://a.test'", "{env: OUR_URL}")
+    assert "the setting `OUR_URL`" in refusal(own_address)
+    town = {"key": "town", "type": "string", "requiresOverride": True}
+    assert "`variables.town`" in refusal(config, variables=[town])
+    assert "the agent `aide`" in refusal(config, {"type": "sub-run", "manifestRef": "aide"})
+
+    rig.home.mkdir(exist_ok=True)
+    own = {"agents.asker.OUR_URL": "http://c.test"}
+    (rig.home / "settings.json").write_text(json.dumps(own))
+    assert refusal(own_address) == ""

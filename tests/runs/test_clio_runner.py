@@ -14,12 +14,14 @@ from cliq.core.formats import Submission, clio
 from cliq.core.formats import check as check_manifest
 from cliq.protocol.features import Feature
 from cliq.runners.clio.routes import routes_of
+from runs.connections.choosing import UntestableError, choose
 from tests.runs.test_check import check, codes, one_phase
 from tests.runs.test_runners import lacks, taken
 from tests.support.dispatch import publish
 from tests.support.engine import assert_gone, sh, team
+from tests.support.fence import FENCE
 from tests.support.formats import CLIO, FORMAT_EXAMPLES, blueprint, page
-from tests.support.model_apis import KEY, Say, chat, refusal, streamed
+from tests.support.model_apis import KEY, Model, Say, chat, refusal, streamed
 from tests.support.run_pages import words
 from tests.support.stand_in import StandIn
 
@@ -244,6 +246,12 @@ def test_a_connection_test_tries_each_model_once(rig, model, install):
     assert [each.json["model"] for each in model.requests] == ["small", "large"]
 
 
+def test_an_agent_under_test_cannot_leave_this_machine(rig, model, install):
+    install(blueprint())
+    result = run(rig, model, settings={"base_url": "https://models.invalid"}, is_test=True)
+    assert f"Through the proxy {FENCE['HTTPS_PROXY']}" in result.message
+
+
 def test_a_key_goes_only_where_it_was_set_for():
     more = (
         child("same", api_base="https://gate.example/v1/")
@@ -370,3 +378,37 @@ def test_publishing_checks_what_is_read_of_the_roots_outputs(cast):
 
     assert (faults("count"), faults("cuont")) == ([], ["unknown_data"])
     assert faults("own", ", output: {type: object, properties: {own: {type: string}}}") == []
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "gemini"])
+def test_an_expert_and_its_child_speak_the_other_makers_formats(rig, install, provider):
+    typed = {"outputs": {"count": {"type": "optional[int]"}}}
+    more = child("a", signature=typed)
+    install(blueprint(boss={"tools": ["fs_read_file", "shell_bash"]}, more=more))
+    with Model() as model:
+        model.script = [ask("a"), Say('{"count": 6}'), Say("Six.")]
+        model.settings = {"provider": provider, "model": "small", "api_key": KEY}
+
+        assert run(rig, model, settings={"base_url": model.url}).text == "Six."
+
+    first, second, last = (json.dumps(each.json) for each in model.requests)
+    assert ["Do the job" in each for each in (first, second, last)] == [True, False, True]
+    assert "Be a" in second
+    assert "count" in last
+    assert rig.agents.spent.tokens == 3 * 107
+
+
+def test_the_hub_sees_a_daemons_copy_and_has_it_test_the_connection(cast, pair, install, model):
+    api = cast.admin.api
+    api.data("agents/register", format="clio", manifest=install(blueprint()))
+    api.data("agents/update_settings", name="crew", settings={"values": model.settings})
+    daemon = pair(features=list(Feature), inventory=taken())
+
+    assert api.data("agents/get_status", names=["crew"])[0]["status"] == "not_tested"
+    api.data("agents/test", name="crew")
+    assert daemon.receive()["body"]["agent_settings"]["crew"]["api_key"] == KEY
+
+    install(blueprint(boss={"body": "Do another job."}))
+    daemon.heartbeat(inventory=taken())
+    with pytest.raises(UntestableError, match="Its copy of `crew` differs"):
+        choose(cast.org.agents.get(name="crew").latest, cast.realm, None)

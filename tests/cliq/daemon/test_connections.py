@@ -9,7 +9,9 @@ import pytest
 
 from tests.cliq.conftest import Machine
 from tests.support.engine import files_holding
+from tests.support.formats import blueprint
 from tests.support.manifests import manifest
+from tests.support.model_apis import KEY, Model, Say
 from tests.support.servers import eventually
 
 pytestmark = pytest.mark.database
@@ -102,6 +104,37 @@ def test_a_wrong_token_is_caught_by_a_test_and_by_a_run(site, cliq, name, entry,
     assert status(site, name)["status"] == "works"
     assert f"works on {passed['daemon']}. Signed" in cliq.run("doctor", "--test", name).stdout
     assert files_holding(RIGHT, site.folder) == files_holding(WRONG, site.folder) == []
+
+
+def test_a_clio_blueprint_is_tested_and_then_answers_a_requirement(site, cliq):
+    text = {"description": "Some text.", "type": "string"}
+    root = {
+        "role": "orchestrator",
+        "signature": {"inputs": {"question": text}, "outputs": {"answer": text}},
+        "tools": ["shell_bash", "fs_read_file", "fs_propose_edit", "fs_apply_edit_write"],
+    }
+    header = {"blueprint": {"format": "agent-blueprint-v1"}, "experts": ["experts/boss.md"]}
+    (folder := site.folder / "agents" / "crew").joinpath("experts").mkdir(parents=True)
+    for name, content in blueprint(boss=root, version="0.1.0", **header).items():
+        (folder / name).write_text(content)
+    cliq.run("agent", "register", str(folder))
+    site.daemon.process.send_signal(signal.SIGHUP)
+    eventually(lambda: site.inventory()["definitions"])
+
+    with Model() as model:
+        looks = Say(calls=[("shell_bash", {"command": "env"})])
+        model.script = [Say("OK"), looks, Say("Six.")]
+        given = {"provider": "openai", "model": "small", "base_url": f"{model.url}/v1"}
+        set_values(site, "crew", api_key=KEY, **given)
+        assert cliq.json("agent", "test", "crew")["state"] == "passed"
+        run_id = site.enqueue("name: ask, agent: crew", requirement="How many?")
+        site.until(run_id, "completed")
+
+    assert site.outputs(run_id) == {"ask": "Six."}
+    conversation = json.dumps(model.requests[-1].json)
+    assert "How many?" in conversation
+    assert KEY not in conversation
+    assert files_holding(KEY, site.folder) == []
 
 
 def test_a_secret_on_the_machine_is_tested_and_its_change_is_noticed(site, cliq):
