@@ -148,6 +148,15 @@ class Journal:
             totals[phase] = totals.get(phase, Usage()) + Usage.from_json(used)
         return totals
 
+    def save_account(self, root_id: str, label: str, account: dict[str, Any]) -> None:
+        values = (root_id, label, json.dumps(account))
+        self._db.execute("INSERT OR REPLACE INTO accounts VALUES (?, ?, ?)", values)
+
+    def accounts(self, root_id: str) -> dict[str, Any]:
+        """What the run and each nested run with a budget have spent, by label."""
+        rows = self._db.execute("SELECT label, account FROM accounts WHERE root_id = ?", (root_id,))
+        return {label: json.loads(account) for label, account in rows}
+
     def save_artifact(self, root_id: str, name: str, uri: str) -> None:
         self._db.execute("INSERT INTO artifacts VALUES (?, ?, ?)", (root_id, name, uri))
 

@@ -10,9 +10,8 @@ from cliq.core.budgets import Budget, Spend
 from cliq.core.wording import quote
 from cliq.engine.invocation import Usage
 from cliq.engine.journal import Journal
-from cliq.engine.state import PhaseState, RunRecord
+from cliq.engine.state import RunRecord
 
-_LEDGER = "budgets"  # the journal keeps the accounts as the phases of a run with this id
 _WHOLE_RUN = ""
 
 # The budgets of the nested teams that a phase is in, by label. A label, such as `each[3]`, lasts
@@ -48,8 +47,8 @@ class Ledger:
 
     def __init__(self, journal: Journal, record: RunRecord) -> None:
         self._journal, self._record = journal, record
-        saved = journal.phases(record.id, _LEDGER).items()
-        self._accounts = {label: _Account.from_json(s.output) for label, s in saved if s.output}
+        saved = journal.accounts(record.id)
+        self._accounts = {label: _Account.from_json(data) for label, data in saved.items()}
 
     @property
     def budget(self) -> Budget:
@@ -100,6 +99,4 @@ class Ledger:
 
     def _save(self, label: str, account: _Account) -> None:
         self._accounts[label] = account
-        self._journal.save_phase(
-            self._record.id, _LEDGER, label, PhaseState(output=account.to_json())
-        )
+        self._journal.save_account(self._record.id, label, account.to_json())

@@ -32,9 +32,13 @@ CREATE TABLE IF NOT EXISTS commands (
 _FORMAT_2 = """
 CREATE INDEX phases_by_run ON phases (run_id);
 """
-# Some journals of format 2 have this table already.
 _FORMAT_3 = """
-CREATE TABLE IF NOT EXISTS usage (
+CREATE TABLE accounts (
+    root_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    label TEXT NOT NULL, account TEXT NOT NULL,
+    PRIMARY KEY (root_id, label)
+);
+CREATE TABLE usage (
     root_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
     run_id TEXT NOT NULL, phase TEXT NOT NULL, attempt INTEGER NOT NULL,
     outer_phase TEXT NOT NULL, usage TEXT NOT NULL,

@@ -30,6 +30,6 @@ def test_each_call_is_priced_and_a_retry_and_a_nested_team_count_once(rig):
 def test_a_journal_from_before_costs_gains_their_table(tmp_path):
     with closing(sqlite3.connect(":memory:")) as db:
         migrate(db, tmp_path)
-        db.executescript("DROP TABLE usage; PRAGMA user_version = 2")
+        db.executescript("DROP TABLE usage; DROP TABLE accounts; PRAGMA user_version = 2")
         migrate(db, tmp_path)
         assert db.execute("SELECT * FROM usage").fetchall() == []
