@@ -221,7 +221,7 @@ def approve(
     as_json: AsJson = False,
 ) -> None:
     """Read what a manifest changes, and let a restricted realm's runs use it."""
+    from cliq.cli.remote import Remote
     from cliq.cli.team.approving import decide
-    from cliq.cli.team.remote import Remote
 
     decide(Remote.connect(org), "agent", agent, realm, withdraw=withdraw, yes=yes, as_json=as_json)

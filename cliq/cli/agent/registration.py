@@ -8,8 +8,8 @@ import typer
 
 from cliq.cli.agent.drafts import Draft
 from cliq.cli.agent.validation import reject, reject_breaking
+from cliq.cli.remote import Remote
 from cliq.cli.team.breaks import show_breaks
-from cliq.cli.team.remote import Remote
 from cliq.client import RefusedError
 from cliq.core.errors import CliqError
 from cliq.core.problems import Problem, errors_in, tally
@@ -41,8 +41,7 @@ def register(
     names = Counter(draft.checked.spec.key for draft in drafts if draft.checked.spec)
     if twins := [name for name, count in names.items() if count > 1]:
         raise CliqError(f"Several of these agents are named {quote(twins[0])}.", "Rename them.")
-    hub = current_hub()
-    remote = Remote(hub, hub.org(org_slug))
+    remote = Remote.connect(org_slug)
     agents = []
     for draft in drafts:
         try:
@@ -55,7 +54,7 @@ def register(
             if impact := refusal.details.get("impact"):
                 reject_breaking(remote, impact, as_json=as_json)
             raise
-        agents.append({**agent, "url": hub.agent_page(remote.org, agent["name"])})
+        agents.append({**agent, "url": remote.hub.agent_page(remote.org, agent["name"])})
         if not as_json:
             draft.show(draft.placed(map(Problem.from_dict, agent["problems"])))
             show_breaks(remote, agent["impact"], "breaks")
@@ -74,9 +73,8 @@ def install(
     as_json: bool,
 ) -> None:
     """Have the Hub clone a repository of blueprints."""
-    hub = current_hub()
-    remote = Remote(hub, hub.org(org_slug))
-    hub.timeout = _CLONE_SECONDS
+    remote = Remote.connect(org_slug)
+    remote.hub.timeout = _CLONE_SECONDS
     try:
         installed = remote.call(
             "agent-blueprints/install",
@@ -93,7 +91,9 @@ def install(
         else:
             output.show_problems(refusal.problems, "")
         raise CliqError(f"Nothing was installed: {source} has {tally(refusal.problems)}.") from None
-    agents = [{**agent, "url": hub.agent_page(remote.org, agent["name"])} for agent in installed]
+    agents = [
+        {**agent, "url": remote.hub.agent_page(remote.org, agent["name"])} for agent in installed
+    ]
     if as_json:
         output.show_json(agents)
         return

@@ -6,8 +6,8 @@ from typing import Any, NoReturn
 import typer
 
 from cliq.cli.agent.drafts import Draft
+from cliq.cli.remote import Remote
 from cliq.cli.team.breaks import show_breaks
-from cliq.cli.team.remote import Remote
 from cliq.core.errors import CliqError
 from cliq.core.problems import Problem, errors_in, tally
 from cliq.core.wording import listing

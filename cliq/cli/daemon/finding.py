@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.core.errors import CliqError
-from cliq.core.wording import quote, suggest
+from cliq.core.wording import listing, quote, suggest
 from cliq.protocol.states import UNFINISHED
 
 _SHORTEST_ID = 6
@@ -23,15 +23,16 @@ class Found:
         return self.remote.call(f"daemons/{verb}", daemon_id=self.about["id"])
 
     def runs_in_hand(self) -> list[dict[str, Any]]:
-        own = {"org_id": self.remote.org.id, "daemon_id": self.about["id"], "limit": 200}
-        pages = (self.remote.hub.paginate("runs/get", state=state, **own) for state in UNFINISHED)
-        return [run for page in pages for run in page if not run.get("parent_run_id")]
+        return [
+            run
+            for state in UNFINISHED
+            for run in self.remote.every("runs/get", state=state, daemon_id=self.about["id"])
+            if not run.get("parent_run_id")
+        ]
 
 
 def daemons_of(remote: Remote, realm: str | None) -> list[dict[str, Any]]:
-    realm_id = None if realm is None else remote.hub.realm(remote.org, realm).id
-    where = {"org_id": remote.org.id, "realm_id": realm_id}
-    return list(remote.hub.paginate("daemons/get", **where, limit=200))
+    return remote.every("daemons/get", realm_id=remote.realm_id(realm))
 
 
 def realm_of(daemon: dict[str, Any]) -> str:
@@ -55,3 +56,16 @@ def find(word: str, org_slug: str | None, realm: str | None) -> Found:
         how = "Add --realm, or use its id" if len(set(map(realm_of, found))) > 1 else "Use its id"
         raise CliqError(f"Several daemons go by {quote(word)}.", f"{how}: {choices}.")
     return Found(remote, found[0])
+
+
+def daemon_id_of(remote: Remote, realm_id: str | None, name: str) -> str:
+    """For `--daemon`, which takes only a whole name or id."""
+    found = remote.every("daemons/get", realm_id=realm_id)
+    names = {daemon["id"]: daemon["name"] for daemon in found}
+    ids = [name] if name in names else [key for key in names if names[key] == name]
+    if not ids:
+        hint = suggest(name, sorted({*names.values()}))
+        raise CliqError(f"There is no daemon {quote(name)} here.", hint)
+    if len(ids) > 1:
+        raise CliqError(f"Several daemons are named {quote(name)}.", f"Use {listing(ids)}.")
+    return ids[0]

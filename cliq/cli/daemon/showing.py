@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cliq.cli.daemon.finding import Found, daemons_of, realm_of
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.terminal import output
 
 

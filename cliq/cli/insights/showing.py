@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.core.pricing import cost_text
 from cliq.terminal import output
 
@@ -14,7 +14,7 @@ def show(
     question: dict[str, Any], realm: str | None, org_slug: str | None, *, as_json: bool
 ) -> None:
     remote = Remote.connect(org_slug)
-    realm_id = remote.hub.realm(remote.org, realm).id if realm else None
+    realm_id = remote.realm_id(realm or None)
     found = remote.call("insights/get", **question, realm_id=realm_id)
     if not found["is_complete"]:
         output.warn("The Hub is still counting runs, so these figures are not final.")

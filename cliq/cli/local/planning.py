@@ -9,8 +9,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from cliq.cli.remote import Remote
 from cliq.cli.team.publishing import LocalTeam
-from cliq.cli.team.remote import Remote
 from cliq.core.branches import is_ref
 from cliq.core.builtins import builtin_lookup
 from cliq.core.errors import CliqError

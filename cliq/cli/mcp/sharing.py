@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.core.errors import CliqError
 from cliq.core.wording import quote
 from cliq.terminal import output
@@ -12,7 +12,7 @@ from cliq.terminal import output
 
 def export(org: str | None, editor: str, realm: str | None, *, as_json: bool) -> None:
     remote = Remote.connect(org)
-    realm_id = remote.hub.realm(remote.org, realm).id if realm else None
+    realm_id = remote.realm_id(realm or None)
     exported = remote.call("mcp/export", format=editor, realm_id=realm_id)
     if as_json:
         output.show_json(exported)

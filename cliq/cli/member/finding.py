@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.core.errors import CliqError
 from cliq.core.wording import quote, suggest
 

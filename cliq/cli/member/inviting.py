@@ -2,7 +2,7 @@
 
 from urllib.parse import parse_qs
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.cli.token.finding import entered
 from cliq.core.errors import CliqError
 from cliq.core.wording import quote, suggest

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cliq.cli.member.finding import Member, members_of, pick
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.cli.token import showing as tokens
 from cliq.cli.token.finding import Token
 from cliq.core.errors import CliqError

@@ -3,8 +3,8 @@
 from decimal import Decimal
 from typing import Any
 
+from cliq.cli.remote import Remote
 from cliq.core.pricing import digits_of
-from cliq.machine.credentials import current_hub
 from cliq.terminal import output
 
 _AMOUNTS = ("input_per_mtok", "output_per_mtok", "cache_read_per_mtok", "cache_write_per_mtok")
@@ -13,11 +13,10 @@ _HEADERS = ("MODEL", "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE")
 
 class Prices:
     def __init__(self, org: str | None, *, as_json: bool) -> None:
-        self._hub, self._as_json = current_hub(), as_json
-        self._org = self._hub.org(org)
+        self._remote, self._as_json = Remote.connect(org), as_json
 
     def show(self) -> None:
-        prices = list(self._hub.paginate("prices/get", org_id=self._org.id))
+        prices = self._remote.every("prices/get")
         if self._as_json:
             output.show_json(prices)
         elif prices:
@@ -33,11 +32,11 @@ class Prices:
         self._change("delete", "Deleted", model)
 
     def _change(self, verb: str, done: str, model: str, **body: Any) -> None:
-        reply = self._hub.call(f"prices/{verb}", org_id=self._org.id, model=model, **body)
+        reply = self._remote.call(f"prices/{verb}", model=model, **body)
         if self._as_json:
             output.show_json(reply)
         else:
-            output.say(f"{done} the price of ", (model, "bold"), f" in {self._org.slug}.")
+            output.say(f"{done} the price of ", (model, "bold"), f" in {self._remote.org.slug}.")
 
 
 def _row(price: dict[str, Any]) -> list[str]:

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import Any
 
 from cliq.cli.member import finding as members
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.cli.token import finding as tokens
 from cliq.core.errors import CliqError
 from cliq.core.pricing import dollars

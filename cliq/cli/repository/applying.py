@@ -4,8 +4,8 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from cliq.cli.remote import Remote
 from cliq.cli.repository.gathering import gather
-from cliq.cli.team.remote import Remote
 from cliq.client import RefusedError
 from cliq.core import documents
 from cliq.core.errors import CliqError

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from cliq.cli.remote import Remote
 from cliq.cli.repository.gathering import own_files
-from cliq.cli.team.remote import Remote
 from cliq.core.errors import CliqError
 from cliq.core.paths import inside, plain_path
 from cliq.core.problems import Problem

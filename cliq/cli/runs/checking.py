@@ -7,12 +7,12 @@ from typing import Any, Self
 
 import typer
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.daemon.finding import daemon_id_of
+from cliq.cli.remote import Remote
 from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.problems import Problem, tally
 from cliq.core.teams import TEAM_FILE, TeamRef
-from cliq.core.wording import listing, quote, suggest
 from cliq.terminal import output
 
 
@@ -42,8 +42,8 @@ class RunRequest:
         workspace: str | None,
     ) -> Self:
         remote, ref = Remote.holding(label, org_slug)
-        realm_id = None if realm_slug is None else remote.hub.realm(remote.org, realm_slug).id
-        daemon_id = None if daemon is None else find_daemon(remote, realm_id, daemon)
+        realm_id = remote.realm_id(realm_slug)
+        daemon_id = None if daemon is None else daemon_id_of(remote, realm_id, daemon)
         place = {"realm_id": realm_id, "daemon_id": daemon_id, "workspace": workspace}
         return cls(remote, ref, {"team": str(ref), "inputs": inputs, **place})
 
@@ -91,15 +91,3 @@ def show_verdict(request: RunRequest, verdict: dict[str, Any], *, err: bool = Fa
         place = f"daemon {daemon['name']}"
         lacks = [replace(Problem.from_dict(each), path=place) for each in daemon["problems"]]
         output.show_problems(lacks, "", err=err)
-
-
-def find_daemon(remote: Remote, realm_id: str | None, name: str) -> str:
-    found = remote.hub.paginate("daemons/get", org_id=remote.org.id, realm_id=realm_id, limit=200)
-    names = {daemon["id"]: daemon["name"] for daemon in found}
-    ids = [name] if name in names else [key for key in names if names[key] == name]
-    if not ids:
-        hint = suggest(name, sorted({*names.values()}))
-        raise CliqError(f"There is no daemon {quote(name)} here.", hint)
-    if len(ids) > 1:
-        raise CliqError(f"Several daemons are named {quote(name)}.", f"Use {listing(ids)}.")
-    return ids[0]

@@ -5,9 +5,9 @@ from collections import Counter
 from datetime import timedelta
 from typing import Any
 
+from cliq.cli.remote import Remote
 from cliq.cli.runs.finding import AnyRun
 from cliq.cli.runs.steps import show_steps
-from cliq.cli.team.remote import Remote
 from cliq.core.budgets import Budget
 from cliq.core.pricing import cost_text
 from cliq.core.printed import plain

@@ -2,8 +2,8 @@
 
 from typing import Any
 
+from cliq.cli.remote import Remote
 from cliq.cli.settings import stores
-from cliq.cli.team.remote import Remote
 from cliq.client import RefusedError
 from cliq.machine.settings import refusal
 from cliq.terminal import output
@@ -15,7 +15,7 @@ def show_history(
     agent: str, key: str | None, limit: int, org: str | None, realm: str | None, *, as_json: bool
 ) -> None:
     remote = Remote.connect(org)
-    realm_id = None if realm is None else remote.hub.realm(remote.org, realm).id
+    realm_id = remote.realm_id(realm)
     page = remote.call(
         "agents/get_settings_history", name=agent, key=key, realm_id=realm_id, limit=limit
     )

@@ -80,8 +80,8 @@ def approve(
     as_json: AsJson = False,
 ) -> None:
     """Read what a version changes, and let a restricted realm run it."""
+    from cliq.cli.remote import Remote
     from cliq.cli.team.approving import decide
-    from cliq.cli.team.remote import Remote
 
     remote, ref = Remote.holding(team, org)
     decide(remote, "team", str(ref), realm, withdraw=withdraw, yes=yes, as_json=as_json)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.terminal import output
 
 _STYLES = {"+": "green", "-": "red", "@": "dim"}

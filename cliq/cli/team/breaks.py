@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.core.problems import Problem
 from cliq.core.teams import TeamRef
 from cliq.terminal import output

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.core.problems import Problem
 from cliq.core.teams import Bundle, Source, TeamRef
 from cliq.core.templates import text_of

@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.core.errors import CliqError
 from cliq.core.teams import TEAM_FILE
 from cliq.terminal import output

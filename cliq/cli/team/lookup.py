@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.core.builtins import builtin_lookup
 from cliq.core.spec import AgentSpec
 from cliq.core.teams import AgentRef, Lookup, Source, TeamRef

@@ -8,9 +8,9 @@ from typing import Any, NoReturn, Self
 
 import typer
 
+from cliq.cli.remote import Remote
 from cliq.cli.team.breaks import show_breaks
 from cliq.cli.team.lookup import lookup_for
-from cliq.cli.team.remote import Remote
 from cliq.client import RefusedError
 from cliq.core.errors import CliqError
 from cliq.core.limits import TooLargeError

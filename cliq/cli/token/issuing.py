@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.cli.token.finding import Token, entered, pick, tokens_of
 from cliq.cli.token.showing import NOT_VALID, moment
 from cliq.client import Hub

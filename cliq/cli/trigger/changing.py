@@ -4,10 +4,10 @@ import json
 import sys
 from typing import Any
 
+from cliq.cli.daemon.finding import daemon_id_of
+from cliq.cli.remote import Remote
 from cliq.cli.runs import following
-from cliq.cli.runs.checking import find_daemon
 from cliq.cli.runs.hub_runs import HubRun
-from cliq.cli.team.remote import Remote
 from cliq.cli.trigger import showing
 from cliq.cli.trigger.finding import Found
 from cliq.client import RefusedError
@@ -92,8 +92,8 @@ def fire(trigger: Found, event_file: str | None, *, follow: bool, as_json: bool)
 
 
 def _place(remote: Remote, realm: str | None, daemon: str | None) -> dict[str, str | None]:
-    realm_id = None if realm is None else remote.hub.realm(remote.org, realm).id
-    return {"realm_id": realm_id, "daemon_id": daemon and find_daemon(remote, realm_id, daemon)}
+    realm_id = remote.realm_id(realm)
+    return {"realm_id": realm_id, "daemon_id": daemon and daemon_id_of(remote, realm_id, daemon)}
 
 
 def _event(file: str) -> Any:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.core.errors import CliqError
 from cliq.core.wording import quote, suggest
 
@@ -20,7 +20,7 @@ class Found:
 
 
 def triggers_of(remote: Remote, team: str | None = None) -> list[dict[str, Any]]:
-    return list(remote.hub.paginate("triggers/get", org_id=remote.org.id, team=team, limit=200))
+    return remote.every("triggers/get", team=team)
 
 
 def find(word: str, org_slug: str | None) -> Found:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from cliq.cli.team.remote import Remote
+from cliq.cli.remote import Remote
 from cliq.cli.trigger.finding import Found, triggers_of
 from cliq.core.budgets import Budget
 from cliq.core.templates import text_of

@@ -1,4 +1,4 @@
-"""An org's teams and agents, as the Hub has them."""
+"""One org on the Hub, as the commands call it."""
 
 from base64 import b64decode
 from dataclasses import dataclass
@@ -43,6 +43,10 @@ class Remote:
     def every(self, route: str, **body: Any) -> list[Any]:
         """The items of every page."""
         return list(self.hub.paginate(route, org_id=self.org.id, limit=200, **body))
+
+    def realm_id(self, slug: str | None) -> str | None:
+        """None without a slug, which leaves the choice to the route."""
+        return None if slug is None else self.hub.realm(self.org, slug).id
 
     def page(self, ref: TeamRef) -> str:
         handle = ref.name if ref.scope == self.org.slug else ref.unpinned
