@@ -50,6 +50,11 @@ def listing(values: Iterable[object], last: str = "or", most: int = 20) -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def counted(number: int, noun: str) -> str:
+    """`1 run`, or `2 runs`."""
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
 def kind_of(value: object) -> str:
     """What a JSON value is, in a message's words."""
     match value:

@@ -58,6 +58,18 @@ def show_json(data: Any) -> None:
     print(json.dumps(data, indent=2))
 
 
+def show_result(data: Any, *sentence: Part, as_json: bool) -> None:
+    """What a command has done: as data with `--json`, and otherwise in words."""
+    if as_json:
+        show_json(data)
+    else:
+        say(*sentence)
+
+
+def clipped(text: str, width: int) -> str:
+    return text if len(text) <= width else f"{text[: width - 1]}…"
+
+
 def show_table(rows: Iterable[Sequence[str]], headers: Sequence[str] = ()) -> None:
     """Aligned columns, of which only the last gives way on a narrow terminal."""
     from rich.table import Table

@@ -49,7 +49,9 @@ class Entities:
             stored = hub.call("cortex/write", realm_id=self._realm_id(hub), **sent)
         else:
             stored = local_cortex.write(content, str(uuid4()))
-        self._report(stored, f"Stored {stored['entity']} as {stored['id']}.")
+        output.show_result(
+            stored, f"Stored {stored['entity']} as {stored['id']}.", as_json=self._as_json
+        )
 
     def delete(self, id: str, *, yes: bool) -> None:
         confirm(f"delete the entity {id}", yes=yes)
@@ -57,16 +59,10 @@ class Entities:
             self._hub.call("cortex/delete", id=id)
         else:
             local_cortex.delete(id)
-        self._report({"deleted": True}, f"Deleted {id}.")
+        output.show_result({"deleted": True}, f"Deleted {id}.", as_json=self._as_json)
 
     def _realm_id(self, hub: Hub) -> str:
         return hub.realm(hub.org(self._org), self._realm).id
-
-    def _report(self, reply: dict[str, Any], sentence: str) -> None:
-        if self._as_json:
-            output.show_json(reply)
-        else:
-            output.say(sentence)
 
 
 def _object(text: str, what: str) -> dict[str, Any]:

@@ -55,10 +55,9 @@ def remove(found: Found, *, yes: bool, as_json: bool) -> None:
         showing.show_runs(runs)
         typer.confirm("Remove it, and end these runs as crashed?", abort=True, err=True)
     reply = found.call("remove")
-    if as_json:
-        output.show_json(reply)
-    else:
-        output.say(f"Removed {found}. Its token stays valid until you revoke it.")
+    output.show_result(
+        reply, f"Removed {found}. Its token stays valid until you revoke it.", as_json=as_json
+    )
 
 
 def _wait(found: Found, daemon: dict[str, Any], patience: Patience) -> dict[str, Any]:

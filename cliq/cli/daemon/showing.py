@@ -5,6 +5,7 @@ from typing import Any
 
 from cliq.cli.daemon.finding import Found, daemons_of, realm_of
 from cliq.cli.remote import Remote
+from cliq.core.wording import counted
 from cliq.terminal import output
 
 
@@ -62,19 +63,19 @@ def show_drain(daemon: dict[str, Any]) -> None:
         output.say("It is safe to stop." if daemon["status"] == "online" else "It is offline.")
     if waiting := drain["runs_waiting"]:
         output.say(
-            f"It has {_count(waiting, 'run')} waiting for a person, which a restart keeps. "
+            f"It has {counted(waiting, 'run')} waiting for a person, which a restart keeps. "
             "An answer sets the daemon to work again."
         )
     if queued := drain["runs_queued"]:
-        output.say(f"{_count(queued, 'queued run')} can go to no other daemon, and will wait.")
+        output.say(f"{counted(queued, 'queued run')} can go to no other daemon, and will wait.")
 
 
 def work_of(drain: dict[str, Any]) -> str:
     counts = {"run": drain["runs_at_work"], "test": drain["tests_at_work"]}
-    at_work = " and ".join(_count(count, noun) for noun, count in counts.items() if count)
+    at_work = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
     if at_work:
         return f"{at_work} at work"
-    return f"{_count(drain['runs_waiting'], 'run')} waiting for a person"
+    return f"{counted(drain['runs_waiting'], 'run')} waiting for a person"
 
 
 def _holdings(inventory: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -106,7 +107,3 @@ def _version(daemon: dict[str, Any]) -> str:
 
 def _labels(daemon: dict[str, Any]) -> str:
     return ", ".join(daemon.get("labels", ()))
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -7,6 +7,7 @@ from typing import Literal
 
 import typer
 
+from cliq.core.wording import counted
 from cliq.terminal import output
 
 Status = Literal["ok", "warning", "error"]
@@ -35,9 +36,7 @@ def report(findings: Sequence[Finding], *, as_json: bool) -> None:
             output.say_lines(details, indent=" " * 9)
             if finding.fix:
                 output.say((f"{'':<9}fix: ", "cyan"), finding.fix)
-        faults = [
-            f"{n} {noun}{'s' * (n > 1)}" for noun, n in sorted(counts.items()) if noun != "ok"
-        ]
+        faults = [counted(n, noun) for noun, n in sorted(counts.items()) if noun != "ok"]
         output.say()
         output.say(f"Found {' and '.join(faults)}." if faults else "All is well.")
     if counts["error"]:

@@ -71,10 +71,9 @@ def save(
 
 def delete(org: str | None, name: str, *, force: bool, as_json: bool) -> None:
     _call("delete", org, name=name, force=force)
-    if as_json:
-        output.show_json({"name": name, "deleted": True})
-    else:
-        output.say("Deleted ", (name, "bold"), ".")
+    output.show_result(
+        {"name": name, "deleted": True}, "Deleted ", (name, "bold"), ".", as_json=as_json
+    )
 
 
 def switch_all(

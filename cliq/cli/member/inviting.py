@@ -47,10 +47,7 @@ def revoke(email: str, org_slug: str | None, *, yes: bool, as_json: bool) -> Non
         raise CliqError(message, suggest(email, ids))
     confirm(f"revoke the invitation of {email}", yes=yes)
     reply = remote.call("invitations/revoke", invitation_id=ids[email.casefold()])
-    if as_json:
-        output.show_json(reply)
-    else:
-        output.say("Revoked the invitation of ", (email, "bold"), ".")
+    output.show_result(reply, "Revoked the invitation of ", (email, "bold"), ".", as_json=as_json)
 
 
 def accept(*, as_json: bool) -> None:

@@ -40,7 +40,7 @@ class Members:
         reply = self._remote.call(
             "members/update", user_id=member["user_id"], role=role, revoke_tokens=revoke_tokens
         )
-        self._report(reply, f"{name} now has the {role} role.")
+        output.show_result(reply, f"{name} now has the {role} role.", as_json=self._as_json)
         _tell_of_tokens(reply, name, were_to_go=revoke_tokens)
 
     def remove(self, person: str, *, revoke_tokens: bool, yes: bool) -> None:
@@ -50,14 +50,14 @@ class Members:
         reply = self._remote.call(
             "members/remove", user_id=member["user_id"], revoke_tokens=revoke_tokens
         )
-        self._report(reply, f"Removed {name} from {self._org}.")
+        output.show_result(reply, f"Removed {name} from {self._org}.", as_json=self._as_json)
         _tell_of_tokens(reply, name, were_to_go=revoke_tokens)
 
     def leave(self, *, revoke_tokens: bool, yes: bool) -> None:
         also = " and revoke the tokens that you made" * revoke_tokens
         confirm(f"take you out of {self._org}{also}", yes=yes)
         reply = self._remote.call("members/leave", revoke_tokens=revoke_tokens)
-        self._report(reply, f"You have left {self._org}.")
+        output.show_result(reply, f"You have left {self._org}.", as_json=self._as_json)
         _tell_of_tokens(reply, "you", were_to_go=revoke_tokens)
 
     def show_tokens(self, person: str) -> None:
@@ -80,7 +80,11 @@ class Members:
             user_id=member["user_id"],
             token_ids=[token["id"] for token in made],
         )
-        self._report(reply, f"Revoked {reply['revoked']} of the tokens that {name} made.")
+        output.show_result(
+            reply,
+            f"Revoked {reply['revoked']} of the tokens that {name} made.",
+            as_json=self._as_json,
+        )
         _tell_of_tokens(reply, name, were_to_go=True)
 
     def require_second_factor(self, *, required: bool, yes: bool) -> None:
@@ -89,7 +93,9 @@ class Members:
             confirm(f"shut out {names} until they add a second factor", yes=yes)
         reply = self._remote.call("orgs/require_second_factor", required=required)
         when = "now" if required else "no longer"
-        self._report(reply, f"{self._org} {when} requires a second factor.")
+        output.show_result(
+            reply, f"{self._org} {when} requires a second factor.", as_json=self._as_json
+        )
 
     def _find(self, person: str) -> Member:
         return pick(person, members_of(self._remote), self._remote)
@@ -99,12 +105,6 @@ class Members:
 
     def _without_second_factor(self) -> list[Member]:
         return self._remote.every("members/get_without_second_factor")
-
-    def _report(self, reply: Any, done: str) -> None:
-        if self._as_json:
-            output.show_json(reply)
-        else:
-            output.say(done)
 
 
 def _tell_of_tokens(reply: dict[str, Any], maker: str, *, were_to_go: bool) -> None:

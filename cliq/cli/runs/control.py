@@ -69,7 +69,4 @@ def supply(run: AnyRun, inputs: dict[str, str], *, as_json: bool) -> None:
 
 
 def _tell(run: AnyRun, reply: dict[str, Any], words: str, *, as_json: bool) -> None:
-    if as_json:
-        output.show_json({"run_id": run.id, **reply})
-    else:
-        output.say(words)
+    output.show_result({"run_id": run.id, **reply}, words, as_json=as_json)

@@ -5,6 +5,7 @@ from typing import Any
 from cliq.cli.remote import Remote
 from cliq.cli.settings import stores
 from cliq.client import RefusedError
+from cliq.core.wording import counted
 from cliq.machine.settings import refusal
 from cliq.terminal import output
 
@@ -61,7 +62,7 @@ def forget(key: str, org: str | None, *, as_json: bool) -> None:
     if as_json:
         output.show_json({"key": key, "forgotten": count})
     else:
-        output.say(f"Forgot {count} change{'' if count == 1 else 's'} of ", (key, "bold"), ".")
+        output.say(f"Forgot {counted(count, 'change')} of ", (key, "bold"), ".")
 
 
 def compare(agent: str, org: str | None, *, as_json: bool) -> None:
@@ -96,7 +97,7 @@ def _from_to(change: dict[str, Any]) -> str:
 def _side(change: dict[str, Any], side: str) -> str:
     if change[side] is None:
         return "(inherited)" if change["realm_id"] else "(not set)"
-    return _clipped(change[side])
+    return output.clipped(change[side], _WIDEST)
 
 
 def _shown(cell: dict[str, Any]) -> str:
@@ -107,8 +108,4 @@ def _shown(cell: dict[str, Any]) -> str:
         return f"{cell['link']} ({whose})"
     if cell["value"] is None:
         return "(missing)" if cell["required"] else "(not set)" if cell["applies"] else "(not used)"
-    return _clipped(cell["value"]) + (" (wrong)" if cell["invalid"] else "")
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= _WIDEST else f"{text[: _WIDEST - 1]}…"
+    return output.clipped(cell["value"], _WIDEST) + (" (wrong)" if cell["invalid"] else "")

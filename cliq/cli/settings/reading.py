@@ -136,7 +136,10 @@ def show_values(store: Store, agent: str | None, *, as_json: bool) -> None:
     if as_json:
         output.show_json([asdict(row) for row in rows])
     elif rows:
-        cells = ((row.key, _short(row.value or ""), row.source or "", row.note) for row in rows)
+        cells = (
+            (row.key, output.clipped(row.value or "", _VALUE_WIDTH), row.source or "", row.note)
+            for row in rows
+        )
         output.show_table(cells, ("KEY", "VALUE", "FROM", "NOTE"))
     else:
         output.say(
@@ -158,7 +161,3 @@ def _stored(store: Store) -> list[Row]:
     rows += (Row(key, MASK, secret=True, orphaned=True) for key in orphaned_keys)
     own = Row.of_agents_path()
     return [own, *rows] if own.value else rows
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= _VALUE_WIDTH else text[: _VALUE_WIDTH - 1] + "…"

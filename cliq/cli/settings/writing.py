@@ -39,10 +39,7 @@ def set_value(store: Store, key: str, text: str | None, *, as_json: bool) -> Non
         for warning in secret_warnings({key: text} if entry.secret else {}):
             output.warn(warning.message)
         row = row_for(store, key)
-    if as_json:
-        output.show_json(asdict(row))
-    else:
-        output.say("Set ", (row.key, "bold"), f" {store.where}.")
+    output.show_result(asdict(row), "Set ", (row.key, "bold"), f" {store.where}.", as_json=as_json)
     report_fault(row)
     report_override(store, row.key, row.overridden_by)
 
@@ -53,10 +50,9 @@ def link_value(store: HubLevel, key: str, secret: str, *, as_json: bool) -> None
     row = row_for(store, key)
     if row.link != secret:  # the first release ignores `links`
         raise CliqError("This Hub is too old for shared secrets, so nothing was linked.")
-    if as_json:
-        output.show_json(asdict(row))
-    else:
-        output.say("Linked ", (row.key, "bold"), f" to {secret} {store.where}.")
+    output.show_result(
+        asdict(row), "Linked ", (row.key, "bold"), f" to {secret} {store.where}.", as_json=as_json
+    )
     report_fault(row)
 
 

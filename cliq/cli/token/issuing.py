@@ -52,10 +52,7 @@ def revoke(word: str, org_slug: str | None, *, yes: bool, as_json: bool) -> None
     token = _held(hub, tokens) if word == "-" else pick(word, tokens)
     confirm(f"revoke the {token['type']} token {quote(token['name'])}", yes=yes)
     reply = hub.call("auth/revoke_token", token_id=token["id"])
-    if as_json:
-        output.show_json(reply)
-    else:
-        output.say("Revoked ", (token["name"], "bold"), ".")
+    output.show_result(reply, "Revoked ", (token["name"], "bold"), ".", as_json=as_json)
 
 
 def _held(hub: Hub, tokens: list[Token]) -> Token:

@@ -62,10 +62,7 @@ def replace_secret(trigger: Found, *, as_json: bool) -> None:
 
 def delete(trigger: Found, *, as_json: bool) -> None:
     reply = trigger.call("delete")
-    if as_json:
-        output.show_json(reply)
-    else:
-        output.say("Deleted ", (trigger.about["name"], "bold"), ".")
+    output.show_result(reply, "Deleted ", (trigger.about["name"], "bold"), ".", as_json=as_json)
 
 
 def fire(trigger: Found, event_file: str | None, *, follow: bool, as_json: bool) -> None:
