@@ -1,15 +1,15 @@
 """`cliq mcp library`, `save`, `delete`, `enable-all` and `disable-all`."""
 
-import sys
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 import typer
 
+from cliq.cli import entering
 from cliq.cli.mcp import preview
 from cliq.client import RefusedError
 from cliq.core.settings.pasting import Outcome
-from cliq.machine import files, settings
+from cliq.machine import settings
 from cliq.machine.credentials import current_hub
 from cliq.terminal import output
 
@@ -40,10 +40,7 @@ def save(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    if file == "-":
-        text = files.read_stream(sys.stdin.buffer, "Standard input")
-    else:
-        text = files.read_text(files.expand(file))
+    text = entering.file_text(file)
     reply = _call(
         "save",
         org,

@@ -4,9 +4,9 @@ import sys
 from collections.abc import Collection
 from dataclasses import asdict
 
+from cliq.cli import entering
 from cliq.cli.mcp import preview
 from cliq.cli.mcp.listing import report_oauth, report_overridden_servers, servers_of
-from cliq.cli.settings import entering
 from cliq.cli.settings.stores import Store
 from cliq.core.errors import CliqError
 from cliq.core.secrecy import MASK, MCP_SECRET_PREFIX
@@ -16,7 +16,7 @@ from cliq.core.settings.resolution import Resolution
 from cliq.core.settings.servers import secrets_of
 from cliq.core.spec import AgentSpec, McpSupport
 from cliq.core.wording import quote, suggest
-from cliq.machine import files, settings
+from cliq.machine import settings
 from cliq.terminal import output
 
 
@@ -46,10 +46,7 @@ def add_servers(
 ) -> None:
     spec = store.spec(agent)
     support = _support(spec)
-    if file == "-":
-        text = files.read_stream(sys.stdin.buffer, "Standard input")
-    else:
-        text = files.read_text(files.expand(file))
+    text = entering.file_text(file)
     report = store.add_servers(spec, text, marked, dry_run=dry_run)
     for problem in report.problems if dry_run else report.warnings:
         output.warn(problem.message)

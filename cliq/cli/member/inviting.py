@@ -2,8 +2,8 @@
 
 from urllib.parse import parse_qs
 
+from cliq.cli import entering
 from cliq.cli.remote import Remote
-from cliq.cli.token.finding import entered
 from cliq.core.errors import CliqError
 from cliq.core.wording import quote, suggest
 from cliq.machine.credentials import current_hub
@@ -51,7 +51,7 @@ def revoke(email: str, org_slug: str | None, *, yes: bool, as_json: bool) -> Non
 
 
 def accept(*, as_json: bool) -> None:
-    hub, link = current_hub(), entered("Link")
+    hub, link = current_hub(), entering.credential("Link")
     token, *_ = parse_qs(link.partition("?")[2]).get("token", [link])
     joined = hub.call("invitations/accept", token=token)
     if as_json:

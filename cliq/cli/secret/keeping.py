@@ -1,11 +1,10 @@
 """What `cliq secret` does."""
 
-import sys
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from cliq.cli.settings import entering
+from cliq.cli import entering
 from cliq.cli.settings.hub_values import level_name
 from cliq.cli.settings.stores import require_slugs
 from cliq.core.errors import CliqError
@@ -31,8 +30,7 @@ class Secrets:
         if not SECRET_NAME.fullmatch(name):
             raise CliqError("That cannot name a secret.", SECRET_NAME_RULE)
         if value is None:
-            is_typed = sys.stdin.isatty()
-            value = entering.ask(name, secret=True) if is_typed else entering.piped(secret=True)
+            value = entering.value(name, secret=True)
         secret = self._call("set", name=name, value=value, expires_at=_millis(expires))
         for warning in secret_warnings({name: value}):
             output.warn(warning.message)

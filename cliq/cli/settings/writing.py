@@ -1,10 +1,9 @@
 """`cliq settings set` and `unset`."""
 
 import os
-import sys
 from dataclasses import asdict
 
-from cliq.cli.settings import entering
+from cliq.cli import entering
 from cliq.cli.settings.reading import (
     Row,
     is_agents_path,
@@ -79,8 +78,7 @@ def unset_value(store: Store, key: str, *, as_json: bool) -> None:
 
 def _given(store: Store, key: str, text: str | None, *, secret: bool) -> str:
     if text is None:
-        is_typed = sys.stdin.isatty()
-        text = entering.ask(key, secret=secret) if is_typed else entering.piped(secret=secret)
+        text = entering.value(key, secret=secret)
     if text.strip() in ("", MASK):
         hint = f"To remove it, run {store.command('settings', 'unset', key)}."
         raise CliqError(f"No value was given for {quote(key)}, so it stays as it is.", hint)

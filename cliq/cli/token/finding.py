@@ -1,9 +1,7 @@
 """Finding the token that someone means."""
 
-import sys
 from typing import Any
 
-from cliq.cli.settings import entering
 from cliq.client import Hub, Org
 from cliq.core.errors import CliqError
 from cliq.core.wording import quote, suggest
@@ -37,12 +35,3 @@ def pick(word: str, tokens: list[Token], kind: str = "token") -> Token:
         )
         raise CliqError(f"Several tokens go by {quote(word)}.", f"Use its id: {choices}.")
     return found[0]
-
-
-def entered(label: str) -> str:
-    """A credential from a prompt or a pipe, so that it is in no process list or shell history."""
-    is_typed = sys.stdin.isatty()
-    text = entering.ask(label, secret=True) if is_typed else entering.piped(secret=False).strip()
-    if not text:
-        raise CliqError(f"No {label.lower()} was given.", "Paste it when asked, or pipe it in.")
-    return text

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from cliq.cli import entering
 from cliq.cli.remote import Remote
-from cliq.cli.token.finding import Token, entered, pick, tokens_of
+from cliq.cli.token.finding import Token, pick, tokens_of
 from cliq.cli.token.showing import NOT_VALID, moment
 from cliq.client import Hub
 from cliq.core.errors import CliqError
@@ -56,7 +57,7 @@ def revoke(word: str, org_slug: str | None, *, yes: bool, as_json: bool) -> None
 
 
 def _held(hub: Hub, tokens: list[Token]) -> Token:
-    verdict = hub.call("auth/validate_token", token=entered("Token"))
+    verdict = hub.call("auth/validate_token", token=entering.credential("Token"))
     if not verdict["valid"]:
         raise CliqError(NOT_VALID)
     for token in tokens:

@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 
 import typer
 
-from cliq.cli.token.finding import Token, entered, tokens_of
+from cliq.cli import entering
+from cliq.cli.token.finding import Token, tokens_of
 from cliq.client import Hub, RefusedError
 from cliq.core.errors import CliqError
 from cliq.machine.credentials import current_hub
@@ -37,7 +38,7 @@ def show_table(hub: Hub, tokens: list[Token]) -> None:
 
 
 def check(*, as_json: bool) -> None:
-    verdict = current_hub().call("auth/validate_token", token=entered("Token"))
+    verdict = current_hub().call("auth/validate_token", token=entering.credential("Token"))
     if as_json:
         output.show_json(verdict)
         raise typer.Exit(0 if verdict["valid"] else 1)

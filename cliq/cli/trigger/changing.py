@@ -1,9 +1,9 @@
 """`cliq trigger create`, `update`, `fire`, `replace-secret` and `delete`."""
 
 import json
-import sys
 from typing import Any
 
+from cliq.cli import entering
 from cliq.cli.daemon.finding import daemon_id_of
 from cliq.cli.remote import Remote
 from cliq.cli.runs import following
@@ -15,7 +15,6 @@ from cliq.core.documents import normalise
 from cliq.core.errors import CliqError
 from cliq.core.problems import Problem, summarise, tally
 from cliq.core.wording import quote, suggest
-from cliq.machine import files
 from cliq.terminal import output
 
 _MAPPINGS = ("inputs", "match", "budget")
@@ -94,10 +93,7 @@ def _place(remote: Remote, realm: str | None, daemon: str | None) -> dict[str, s
 
 
 def _event(file: str) -> Any:
-    if file == "-":
-        text = files.read_stream(sys.stdin.buffer, "The event")
-    else:
-        text = files.read_text(files.expand(file))
+    text = entering.file_text(file, "The event")
     try:
         return json.loads(normalise(text))
     except (ValueError, RecursionError) as error:

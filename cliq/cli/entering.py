@@ -1,4 +1,4 @@
-"""Taking a value from a prompt or a pipe."""
+"""Taking a value from a prompt, a pipe or a file."""
 
 import sys
 
@@ -9,6 +9,26 @@ from cliq.core.limits import MAX_SETTING_BYTES
 from cliq.core.settings.changes import as_meant
 from cliq.machine import files
 from cliq.terminal import output
+
+
+def value(label: str, *, secret: bool) -> str:
+    """Asked for at a terminal, and otherwise read from the pipe."""
+    return ask(label, secret=secret) if sys.stdin.isatty() else piped(secret=secret)
+
+
+def credential(label: str) -> str:
+    """From a prompt or a pipe, so that it is in no process list or shell history."""
+    text = ask(label, secret=True) if sys.stdin.isatty() else piped(secret=False).strip()
+    if not text:
+        raise CliqError(f"No {label.lower()} was given.", "Paste it when asked, or pipe it in.")
+    return text
+
+
+def file_text(path: str, stdin_name: str = "Standard input") -> str:
+    """Of the file that an argument names, where `-` is standard input."""
+    if path == "-":
+        return files.read_stream(sys.stdin.buffer, stdin_name)
+    return files.read_text(files.expand(path))
 
 
 def ask(label: str, *, secret: bool) -> str:
