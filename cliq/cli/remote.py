@@ -27,7 +27,7 @@ class Remote:
         return cls(hub, implied or hub.org(org_slug))
 
     @classmethod
-    def holding(cls, label: str, org_slug: str | None) -> tuple[Self, TeamRef]:
+    def for_team(cls, label: str, org_slug: str | None) -> tuple[Self, TeamRef]:
         """For `[@scope/]name[@version]`."""
         is_scoped = label.startswith("@")
         ref = TeamRef.parse(label if is_scoped else f"@{BUILTIN_SCOPE}/{label}")

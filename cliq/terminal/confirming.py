@@ -8,10 +8,10 @@ from cliq.core.errors import CliqError
 from cliq.core.wording import printable
 
 
-def confirm(deed: str, *, yes: bool) -> None:
-    """`deed` is such as "delete the realm prod". A script has to say `--yes`."""
+def confirm(action: str, *, yes: bool) -> None:
+    """`action` is such as "delete the realm prod". A script has to say `--yes`."""
     if yes:
         return
     if not sys.stdin.isatty():
-        raise CliqError(f"This would {deed}, and there is no terminal to ask on.", "Add --yes.")
-    typer.confirm(printable(f"{deed[0].upper()}{deed[1:]}?"), abort=True, err=True)
+        raise CliqError(f"This would {action}, and there is no terminal to ask on.", "Add --yes.")
+    typer.confirm(printable(f"{action[0].upper()}{action[1:]}?"), abort=True, err=True)

@@ -52,4 +52,4 @@ ApprovingRealm = Annotated[
     str, typer.Option("--realm", metavar="SLUG", help="The restricted realm.")
 ]
 Withdraw = Annotated[bool, typer.Option("--withdraw", help="Take the approval back.")]
-Unasked = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]

@@ -10,8 +10,8 @@ from cliq.terminal.options import (
     OnHub,
     OrgSlug,
     RealmSlug,
-    Unasked,
     Withdraw,
+    Yes,
 )
 
 app = typer.Typer(no_args_is_help=True, help="Create, list, check, test and register agents.")
@@ -216,7 +216,7 @@ def approve(
     agent: Annotated[str, typer.Argument(metavar="AGENT", help="name@version")],
     realm: ApprovingRealm,
     withdraw: Withdraw = False,
-    yes: Unasked = False,
+    yes: Yes = False,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:

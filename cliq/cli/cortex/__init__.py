@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cliq.terminal.options import AsJson, OrgSlug, RealmSlug, Unasked
+from cliq.terminal.options import AsJson, OrgSlug, RealmSlug, Yes
 
 app = typer.Typer(no_args_is_help=True, help="Read and change the memory that outlasts runs.")
 
@@ -26,7 +26,7 @@ def query(
     as_json: AsJson = False,
 ) -> None:
     """List entities, the oldest first."""
-    from cliq.cli.cortex.keeping import Entities
+    from cliq.cli.cortex.managing import Entities
 
     Entities(org, realm, local=local, as_json=as_json).show(entity, where, limit)
 
@@ -41,7 +41,7 @@ def write(
     as_json: AsJson = False,
 ) -> None:
     """Store an entity, in place of any of that name with the same `id` in its data."""
-    from cliq.cli.cortex.keeping import Entities
+    from cliq.cli.cortex.managing import Entities
 
     Entities(org, realm, local=local, as_json=as_json).write(entity, data)
 
@@ -49,11 +49,11 @@ def write(
 @app.command()
 def delete(
     id: Annotated[str, typer.Argument(metavar="ID", help="As `cliq cortex query` shows it.")],
-    yes: Unasked = False,
+    yes: Yes = False,
     local: Local = False,
     as_json: AsJson = False,
 ) -> None:
     """Delete an entity."""
-    from cliq.cli.cortex.keeping import Entities
+    from cliq.cli.cortex.managing import Entities
 
     Entities(None, None, local=local, as_json=as_json).delete(id, yes=yes)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cliq.terminal.options import AsJson, OrgSlug, RealmSlug, Unasked
+from cliq.terminal.options import AsJson, OrgSlug, RealmSlug, Yes
 
 app = typer.Typer(no_args_is_help=True, help="See the Hub's daemons, and drain or remove them.")
 
@@ -50,8 +50,8 @@ def drain(
 
     if timeout is not None and not (wait or wait_for_people):
         raise typer.BadParameter("it needs --wait or --wait-for-people.", param_hint="--timeout")
-    patience = changing.Patience(timeout, wait_for_people) if wait or wait_for_people else None
-    changing.drain(finding.find(daemon, org, realm), patience, as_json=as_json)
+    waiting = changing.WaitOptions(timeout, wait_for_people) if wait or wait_for_people else None
+    changing.drain(finding.find(daemon, org, realm), waiting, as_json=as_json)
 
 
 @app.command()
@@ -67,7 +67,7 @@ def resume(
 @app.command()
 def remove(
     daemon: Which,
-    yes: Unasked = False,
+    yes: Yes = False,
     realm: RealmSlug = None,
     org: OrgSlug = None,
     as_json: AsJson = False,

@@ -9,7 +9,7 @@ from typing import Any
 import typer
 
 from cliq.cli.daemon import showing
-from cliq.cli.daemon.finding import Found
+from cliq.cli.daemon.finding import RemoteDaemon
 from cliq.client import UnavailableError
 from cliq.core.errors import CliqError
 from cliq.terminal import output
@@ -18,7 +18,7 @@ _PAUSE_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
-class Patience:
+class WaitOptions:
     seconds: int | None
     for_people: bool
 
@@ -26,18 +26,18 @@ class Patience:
         return drain["is_safe_to_stop"] and not (self.for_people and drain["runs_waiting"])
 
 
-def drain(found: Found, patience: Patience | None, *, as_json: bool) -> None:
+def drain(found: RemoteDaemon, waiting: WaitOptions | None, *, as_json: bool) -> None:
     daemon = found.call("drain")
     output.say(f"{found} takes no more runs until it is resumed.", err=as_json)
-    if patience:
-        daemon = _wait(found, daemon, patience)
+    if waiting:
+        daemon = _wait(found, daemon, waiting)
     if as_json:
         output.show_json(daemon)
     else:
         showing.show_drain(daemon)
 
 
-def resume(found: Found, *, as_json: bool) -> None:
+def resume(found: RemoteDaemon, *, as_json: bool) -> None:
     daemon = found.call("resume")
     if as_json:
         output.show_json(daemon)
@@ -47,8 +47,8 @@ def resume(found: Found, *, as_json: bool) -> None:
         output.say(f"{found} is offline, and will take runs once it is started.")
 
 
-def remove(found: Found, *, yes: bool, as_json: bool) -> None:
-    if not yes and (runs := found.runs_in_hand()):
+def remove(found: RemoteDaemon, *, yes: bool, as_json: bool) -> None:
+    if not yes and (runs := found.unfinished_runs()):
         if as_json or not sys.stdin.isatty():
             hint = "Drain it first with `cliq daemon drain --wait-for-people`, or add --yes."
             raise CliqError(f"{found} has unfinished runs, which would end as crashed.", hint)
@@ -60,11 +60,11 @@ def remove(found: Found, *, yes: bool, as_json: bool) -> None:
     )
 
 
-def _wait(found: Found, daemon: dict[str, Any], patience: Patience) -> dict[str, Any]:
+def _wait(found: RemoteDaemon, daemon: dict[str, Any], waiting: WaitOptions) -> dict[str, Any]:
     started, said = time.monotonic(), ""
-    while not patience.is_over(daemon["drain"]):
+    while not waiting.is_over(daemon["drain"]):
         work = showing.work_of(daemon["drain"])
-        if patience.seconds is not None and time.monotonic() - started >= patience.seconds:
+        if waiting.seconds is not None and time.monotonic() - started >= waiting.seconds:
             raise CliqError(f"{found} still has {work}.", "It stays drained meanwhile.")
         if work != said:
             output.say(f"It has {work}…", err=True)
@@ -75,7 +75,7 @@ def _wait(found: Found, daemon: dict[str, Any], patience: Patience) -> dict[str,
     return daemon
 
 
-def _still_drained(found: Found) -> dict[str, Any]:
+def _still_drained(found: RemoteDaemon) -> dict[str, Any]:
     listed: list[dict[str, Any]] = found.call("get")["items"]
     if not listed or listed[0]["drain"] is None:
         raise CliqError(f"Someone has {'resumed' if listed else 'removed'} {found} meanwhile.")

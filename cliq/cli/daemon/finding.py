@@ -12,7 +12,7 @@ _SHORTEST_ID = 6
 
 
 @dataclass(frozen=True)
-class Found:
+class RemoteDaemon:
     remote: Remote
     about: dict[str, Any]
 
@@ -22,7 +22,7 @@ class Found:
     def call(self, verb: str) -> Any:
         return self.remote.call(f"daemons/{verb}", daemon_id=self.about["id"])
 
-    def runs_in_hand(self) -> list[dict[str, Any]]:
+    def unfinished_runs(self) -> list[dict[str, Any]]:
         return [
             run
             for state in UNFINISHED
@@ -40,7 +40,7 @@ def realm_of(daemon: dict[str, Any]) -> str:
     return str(daemon.get("realm_slug") or daemon["realm_id"])
 
 
-def find(word: str, org_slug: str | None, realm: str | None) -> Found:
+def find(word: str, org_slug: str | None, realm: str | None) -> RemoteDaemon:
     remote = Remote.connect(org_slug)
     daemons = daemons_of(remote, realm)
     found = [each for each in daemons if each["id"] == word]
@@ -55,7 +55,7 @@ def find(word: str, org_slug: str | None, realm: str | None) -> Found:
         choices = ", ".join(f"`{d['id']}` in {realm_of(d)} ({d['status']})" for d in found)
         how = "Add --realm, or use its id" if len(set(map(realm_of, found))) > 1 else "Use its id"
         raise CliqError(f"Several daemons go by {quote(word)}.", f"{how}: {choices}.")
-    return Found(remote, found[0])
+    return RemoteDaemon(remote, found[0])
 
 
 def daemon_id_of(remote: Remote, realm_id: str | None, name: str) -> str:

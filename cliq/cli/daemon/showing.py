@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from cliq.cli.daemon.finding import Found, daemons_of, realm_of
+from cliq.cli.daemon.finding import RemoteDaemon, daemons_of, realm_of
 from cliq.cli.remote import Remote
 from cliq.core.wording import counted
 from cliq.terminal import output
@@ -23,8 +23,8 @@ def list_daemons(org_slug: str | None, realm: str | None, *, as_json: bool) -> N
         output.say("No daemon is paired. Start one with `cliqd`.")
 
 
-def show(found: Found, *, as_json: bool) -> None:
-    daemon, runs = found.about, found.runs_in_hand()
+def show(found: RemoteDaemon, *, as_json: bool) -> None:
+    daemon, runs = found.about, found.unfinished_runs()
     if as_json:
         output.show_json({**daemon, "runs": runs})
         return
@@ -40,7 +40,7 @@ def show(found: Found, *, as_json: bool) -> None:
         "Last seen": output.moment(daemon["last_heartbeat"]),
     }
     output.say()
-    rows = (*facts.items(), *_holdings(daemon["inventory"] or {}))
+    rows = (*facts.items(), *_inventory_rows(daemon["inventory"] or {}))
     output.show_table((label, fact) for label, fact in rows if fact)
     if runs:
         output.say()
@@ -78,7 +78,7 @@ def work_of(drain: dict[str, Any]) -> str:
     return f"{counted(drain['runs_waiting'], 'run')} waiting for a person"
 
 
-def _holdings(inventory: dict[str, Any]) -> Iterator[tuple[str, str]]:
+def _inventory_rows(inventory: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "Agents", ", ".join(f"{a['name']}@{a['version']}" for a in inventory.get("agents", ()))
     for label, key in {"Programs": "binaries", "Variables": "env"}.items():
         yield label, ", ".join(inventory.get(key, ()))

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cliq.terminal.options import AsJson, OrgSlug, Role, Unasked
+from cliq.terminal.options import AsJson, OrgSlug, Role, Yes
 
 app = typer.Typer(no_args_is_help=True, help="Invite people to an org, and manage their roles.")
 
@@ -57,9 +57,7 @@ def invitations(org: OrgSlug = None, as_json: AsJson = False) -> None:
 
 
 @app.command()
-def uninvite(
-    email: Email, yes: Unasked = False, org: OrgSlug = None, as_json: AsJson = False
-) -> None:
+def uninvite(email: Email, yes: Yes = False, org: OrgSlug = None, as_json: AsJson = False) -> None:
     """Revoke an invitation."""
     from cliq.cli.member import inviting
 
@@ -79,7 +77,7 @@ def change_role(
     person: Person,
     role: Annotated[Role, typer.Argument(metavar="ROLE", help="member, operator, admin or owner.")],
     revoke_tokens: RevokeTokens = False,
-    yes: Unasked = False,
+    yes: Yes = False,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:
@@ -93,7 +91,7 @@ def change_role(
 def remove(
     person: Person,
     revoke_tokens: RevokeTokens = False,
-    yes: Unasked = False,
+    yes: Yes = False,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:
@@ -108,7 +106,7 @@ def leave(
     revoke_tokens: Annotated[
         bool, typer.Option("--revoke-tokens", help="Also revoke the org's tokens that you made.")
     ] = False,
-    yes: Unasked = False,
+    yes: Yes = False,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:
@@ -122,7 +120,7 @@ def leave(
 def tokens(
     person: Person,
     revoke: Annotated[bool, typer.Option("--revoke", help="Revoke them all.")] = False,
-    yes: Unasked = False,
+    yes: Yes = False,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:
@@ -139,7 +137,7 @@ def tokens(
 @app.command()
 def require_second_factor(
     off: Annotated[bool, typer.Option("--off", help="Stop requiring one.")] = False,
-    yes: Unasked = False,
+    yes: Yes = False,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:

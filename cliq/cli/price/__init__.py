@@ -16,7 +16,7 @@ Model = Annotated[
 @app.command("list")
 def list_prices(org: OrgSlug = None, as_json: AsJson = False) -> None:
     """List the org's own prices."""
-    from cliq.cli.price.keeping import Prices
+    from cliq.cli.price.managing import Prices
 
     Prices(org, as_json=as_json).show()
 
@@ -36,7 +36,7 @@ def set_price(
     as_json: AsJson = False,
 ) -> None:
     """Set what a million tokens of a model cost, in US dollars."""
-    from cliq.cli.price.keeping import Prices
+    from cliq.cli.price.managing import Prices
 
     Prices(org, as_json=as_json).store(model, [tokens_in, tokens_out, cache_read, cache_write])
 
@@ -44,6 +44,6 @@ def set_price(
 @app.command()
 def delete(model: Model, org: OrgSlug = None, as_json: AsJson = False) -> None:
     """Delete a price, so that the list price holds again."""
-    from cliq.cli.price.keeping import Prices
+    from cliq.cli.price.managing import Prices
 
     Prices(org, as_json=as_json).delete(model)

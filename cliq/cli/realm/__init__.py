@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cliq.terminal.options import AsJson, OrgSlug, Unasked
+from cliq.terminal.options import AsJson, OrgSlug, Yes
 
 app = typer.Typer(no_args_is_help=True, help="Manage realms, and who may use them.")
 
@@ -146,7 +146,7 @@ def delete(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Only list what depends on it.")
     ] = False,
-    yes: Unasked = False,
+    yes: Yes = False,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:

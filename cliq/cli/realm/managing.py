@@ -32,7 +32,7 @@ class Realms:
         if self._as_json:
             output.show_json(self._realms)
         elif self._realms:
-            rows = ((each["slug"], _standing(each), each["name"]) for each in self._realms)
+            rows = ((each["slug"], _access(each), each["name"]) for each in self._realms)
             output.show_table(rows, ("REALM", "ACCESS", "NAME"))
         else:
             output.say(f"No realm of {self._remote.org.slug} is open to you.")
@@ -115,16 +115,16 @@ class Realms:
         self._show(self._save(f"{verb}_members", realm_id=realm["id"], **lists), "Saved ")
 
     def _save(self, verb: str, **body: Any) -> Any:
-        for field, deed in _NEWER_FIELDS.items():
+        for field, action in _NEWER_FIELDS.items():
             if body.get(field) and any(field not in realm for realm in self._realms):
-                raise CliqError(f"This Hub is too old to {deed}.", "Have the Hub upgraded.")
+                raise CliqError(f"This Hub is too old to {action}.", "Have the Hub upgraded.")
         return self._remote.call(f"realms/{verb}", **body)
 
     def _show(self, realm: Realm, done: str = "") -> None:
         if self._as_json:
             output.show_json(realm)
             return
-        facts = {"Name": realm["name"], "Access": _standing(realm), "Id": realm["id"]}
+        facts = {"Name": realm["name"], "Access": _access(realm), "Id": realm["id"]}
         if "spent_this_month_usd" in realm:
             facts["This month"] = _spending(realm)
         if ids := set(realm["user_ids"]):
@@ -138,7 +138,7 @@ class Realms:
         output.show_table(facts.items())
 
 
-def _standing(realm: Realm) -> str:
+def _access(realm: Realm) -> str:
     closure = "private" if realm.get("is_private") else "restricted"
     access = closure if realm["is_restricted"] else "open"
     return f"{access}, default" if realm["is_default"] else access

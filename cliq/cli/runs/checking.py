@@ -41,7 +41,7 @@ class RunRequest:
         daemon: str | None,
         workspace: str | None,
     ) -> Self:
-        remote, ref = Remote.holding(label, org_slug)
+        remote, ref = Remote.for_team(label, org_slug)
         realm_id = remote.realm_id(realm_slug)
         daemon_id = None if daemon is None else daemon_id_of(remote, realm_id, daemon)
         place = {"realm_id": realm_id, "daemon_id": daemon_id, "workspace": workspace}

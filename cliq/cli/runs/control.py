@@ -47,7 +47,7 @@ def resume(
         raise
     if follow:
         first = run.last_event("run.budget_raised" if budget else "run.resumed")
-        following.see_through(run, first["id"] - 1, as_json=as_json)
+        following.follow_to_end(run, first["id"] - 1, as_json=as_json)
     within = f", with a budget of {budget}" if budget else ""
     _tell(run, done, f"Resumed {run.name} from {done['from_phase']}{within}.", as_json=as_json)
 

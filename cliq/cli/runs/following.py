@@ -17,13 +17,13 @@ _INTERRUPTED = 130
 
 def show_log(run: AnyRun, search: str = "", *, follow: bool, as_json: bool) -> None:
     if follow:
-        for entry in _holding(search, _until_interrupted(run, run.follow())):
+        for entry in _matching(search, _until_interrupted(run, run.follow())):
             if as_json:
                 print(json.dumps(entry), flush=True)
             else:
                 _show(run, entry)
         _exit_as(entry["state"])
-    entries = _holding(search, run.entries())
+    entries = _matching(search, run.entries())
     if as_json:
         output.show_json(list(entries))
     else:
@@ -31,7 +31,7 @@ def show_log(run: AnyRun, search: str = "", *, follow: bool, as_json: bool) -> N
             _show(run, entry)
 
 
-def see_through(run: HubRun, after_id: int = 0, *, as_json: bool) -> NoReturn:
+def follow_to_end(run: HubRun, after_id: int = 0, *, as_json: bool) -> NoReturn:
     """Show the log as it grows, and then how the run ended."""
     for entry in _until_interrupted(run, run.follow(after_id)):
         _show(run, entry, err=as_json)
@@ -45,7 +45,7 @@ def see_through(run: HubRun, after_id: int = 0, *, as_json: bool) -> NoReturn:
     _exit_as(entry["state"])
 
 
-def _holding(search: str, entries: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+def _matching(search: str, entries: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """With a search, only the log lines that it finds, and the end."""
     wanted = searchable(search)
     for entry in entries:

@@ -57,7 +57,7 @@ def enqueue(
             if delay.code not in _NO_DELAY:
                 output.warn(f"{delay.message} {delay.hint or ''}".strip())
     if follow:
-        following.see_through(run, as_json=as_json)
+        following.follow_to_end(run, as_json=as_json)
 
 
 def run_here(

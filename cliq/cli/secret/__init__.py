@@ -30,7 +30,7 @@ def set_secret(
     as_json: AsJson = False,
 ) -> None:
     """Store a shared secret, or replace it everywhere."""
-    from cliq.cli.secret.keeping import Secrets
+    from cliq.cli.secret.managing import Secrets
 
     Secrets(org, realm, as_json=as_json).store(name, value, expires)
 
@@ -44,7 +44,7 @@ def expire(
     as_json: AsJson = False,
 ) -> None:
     """Change a shared secret's expiry date, or without `--expires`, remove the date."""
-    from cliq.cli.secret.keeping import Secrets
+    from cliq.cli.secret.managing import Secrets
 
     Secrets(org, realm, as_json=as_json).set_expiry(name, expires)
 
@@ -52,7 +52,7 @@ def expire(
 @app.command("list")
 def list_secrets(realm: RealmSlug = None, org: OrgSlug = None, as_json: AsJson = False) -> None:
     """List the shared secrets, and what uses each."""
-    from cliq.cli.secret.keeping import Secrets
+    from cliq.cli.secret.managing import Secrets
 
     Secrets(org, realm, as_json=as_json).show()
 
@@ -66,6 +66,6 @@ def delete(
     as_json: AsJson = False,
 ) -> None:
     """Delete a shared secret."""
-    from cliq.cli.secret.keeping import Secrets
+    from cliq.cli.secret.managing import Secrets
 
     Secrets(org, realm, as_json=as_json).delete(name, force=force)

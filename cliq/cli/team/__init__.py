@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cliq.terminal.options import ApprovingRealm, AsJson, OrgSlug, Unasked, Withdraw
+from cliq.terminal.options import ApprovingRealm, AsJson, OrgSlug, Withdraw, Yes
 
 app = typer.Typer(no_args_is_help=True, help="Write, check, publish and fetch teams.")
 
@@ -75,7 +75,7 @@ def approve(
     team: Annotated[str, typer.Argument(metavar="TEAM", help="[@scope/]name@version")],
     realm: ApprovingRealm,
     withdraw: Withdraw = False,
-    yes: Unasked = False,
+    yes: Yes = False,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:
@@ -83,7 +83,7 @@ def approve(
     from cliq.cli.remote import Remote
     from cliq.cli.team.approving import decide
 
-    remote, ref = Remote.holding(team, org)
+    remote, ref = Remote.for_team(team, org)
     decide(remote, "team", str(ref), realm, withdraw=withdraw, yes=yes, as_json=as_json)
 
 

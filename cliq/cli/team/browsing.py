@@ -30,7 +30,7 @@ def list_teams(query: str, tag: str | None, org_slug: str | None, *, as_json: bo
 
 
 def show_team(label: str, org_slug: str | None, *, as_json: bool) -> None:
-    remote, ref = Remote.holding(label, org_slug)
+    remote, ref = Remote.for_team(label, org_slug)
     about = remote.call("teams/get_by_id", name=ref.name, scope=ref.scope, version=ref.version)
     if as_json:
         output.show_json({**about, "url": remote.page(ref)})

@@ -51,7 +51,7 @@ def init(folder: Path, *, as_json: bool) -> None:
 def install(
     label: str, folder: Path | None, org_slug: str | None, *, force: bool, as_json: bool
 ) -> None:
-    remote, ref = Remote.holding(label, org_slug)
+    remote, ref = Remote.for_team(label, org_slug)
     source, folder = remote.download(ref), folder or Path(ref.name)
     files = source.bundle.files
     differing = [

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cliq.terminal.options import AsJson, OrgSlug, Role, Unasked
+from cliq.terminal.options import AsJson, OrgSlug, Role, Yes
 
 app = typer.Typer(no_args_is_help=True, help="Make and revoke tokens for people, CI and daemons.")
 
@@ -48,15 +48,15 @@ def create(
         raise typer.BadParameter("it needs --realm.", param_hint="--personal")
     if no_expiry and expires_in:
         raise typer.BadParameter("give it or --no-expiry.", param_hint="--expires-in")
-    from cliq.cli.token.issuing import Order
+    from cliq.cli.token.issuing import TokenRequest
 
-    order = Order(name, None if no_expiry else expires_in or USUAL_DAYS, as_json)
+    request = TokenRequest(name, None if no_expiry else expires_in or USUAL_DAYS, as_json)
     if service:
-        order.for_service(org, role or Role.OPERATOR)
+        request.for_service(org, role or Role.OPERATOR)
     elif realm is not None:
-        order.for_realm(org, realm, personal=personal)
+        request.for_realm(org, realm, personal=personal)
     else:
-        order.for_user()
+        request.for_user()
 
 
 @app.command("list")
@@ -83,7 +83,7 @@ def revoke(
             metavar="TOKEN", help="Its name, its id or the start of that, or - to paste it in."
         ),
     ],
-    yes: Unasked = False,
+    yes: Yes = False,
     org: OrgSlug = None,
     as_json: AsJson = False,
 ) -> None:

@@ -16,7 +16,7 @@ from cliq.terminal.confirming import confirm
 
 
 @dataclass(frozen=True)
-class Order:
+class TokenRequest:
     name: str
     days: int | None
     as_json: bool

@@ -9,7 +9,7 @@ from cliq.cli.remote import Remote
 from cliq.cli.runs import following
 from cliq.cli.runs.hub_runs import HubRun
 from cliq.cli.trigger import showing
-from cliq.cli.trigger.finding import Found
+from cliq.cli.trigger.finding import RemoteTrigger
 from cliq.client import RefusedError
 from cliq.core.documents import normalise
 from cliq.core.errors import CliqError
@@ -29,13 +29,13 @@ def create(
     *,
     as_json: bool,
 ) -> None:
-    remote, ref = Remote.holding(team, org_slug)
+    remote, ref = Remote.for_team(team, org_slug)
     saved = remote.call("triggers/create", team=str(ref), **fields, **_place(remote, realm, daemon))
     _show_saved(saved, as_json=as_json)
 
 
 def update(
-    trigger: Found,
+    trigger: RemoteTrigger,
     fields: dict[str, Any],
     unset: list[str],
     realm: str | None,
@@ -55,16 +55,16 @@ def update(
     _show_saved(saved, as_json=as_json)
 
 
-def replace_secret(trigger: Found, *, as_json: bool) -> None:
+def replace_secret(trigger: RemoteTrigger, *, as_json: bool) -> None:
     _show_saved(trigger.call("replace_secret"), as_json=as_json)
 
 
-def delete(trigger: Found, *, as_json: bool) -> None:
+def delete(trigger: RemoteTrigger, *, as_json: bool) -> None:
     reply = trigger.call("delete")
     output.show_result(reply, "Deleted ", (trigger.about["name"], "bold"), ".", as_json=as_json)
 
 
-def fire(trigger: Found, event_file: str | None, *, follow: bool, as_json: bool) -> None:
+def fire(trigger: RemoteTrigger, event_file: str | None, *, follow: bool, as_json: bool) -> None:
     try:
         firing = trigger.call("fire", event=_event(event_file) if event_file else None)
     except RefusedError as refusal:
@@ -84,7 +84,7 @@ def fire(trigger: Found, event_file: str | None, *, follow: bool, as_json: bool)
     output.say("Queued ", (run.name, "bold"), f" ({run.id}).", err=as_json)
     output.say(hub.run_page(org, run.id), err=as_json)
     if follow:
-        following.see_through(run, as_json=as_json)
+        following.follow_to_end(run, as_json=as_json)
 
 
 def _place(remote: Remote, realm: str | None, daemon: str | None) -> dict[str, str | None]:

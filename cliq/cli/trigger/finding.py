@@ -11,7 +11,7 @@ _SHORTEST_ID = 6
 
 
 @dataclass(frozen=True)
-class Found:
+class RemoteTrigger:
     remote: Remote
     about: dict[str, Any]
 
@@ -23,7 +23,7 @@ def triggers_of(remote: Remote, team: str | None = None) -> list[dict[str, Any]]
     return remote.every("triggers/get", team=team)
 
 
-def find(word: str, org_slug: str | None) -> Found:
+def find(word: str, org_slug: str | None) -> RemoteTrigger:
     remote = Remote.connect(org_slug)
     triggers = triggers_of(remote)
     found = [each for each in triggers if each["name"] == word]
@@ -35,4 +35,4 @@ def find(word: str, org_slug: str | None) -> Found:
     if len(found) > 1:
         choices = ", ".join(f"`{each['id'][:8]}` for {each['team']}" for each in found)
         raise CliqError(f"Several triggers go by {quote(word)}.", f"Use its id: {choices}.")
-    return Found(remote, found[0])
+    return RemoteTrigger(remote, found[0])

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cliq.cli.remote import Remote
-from cliq.cli.trigger.finding import Found, triggers_of
+from cliq.cli.trigger.finding import RemoteTrigger, triggers_of
 from cliq.core.budgets import Budget
 from cliq.core.templates import text_of
 from cliq.terminal import output
@@ -26,7 +26,7 @@ _FACTS = {
 
 
 def list_triggers(team: str | None, org_slug: str | None, *, as_json: bool) -> None:
-    remote, ref = Remote.holding(team, org_slug) if team else (Remote.connect(org_slug), None)
+    remote, ref = Remote.for_team(team, org_slug) if team else (Remote.connect(org_slug), None)
     triggers = triggers_of(remote, str(ref) if ref else None)
     if as_json:
         output.show_json(triggers)
@@ -57,7 +57,7 @@ def show(trigger: dict[str, Any], *, as_json: bool) -> None:
     output.show_table((label, text_of(fact)) for label, fact in facts.items() if fact)
 
 
-def list_firings(trigger: Found, limit: int, *, as_json: bool) -> None:
+def list_firings(trigger: RemoteTrigger, limit: int, *, as_json: bool) -> None:
     firings = trigger.call("get_firings", limit=limit)["items"]
     if as_json:
         output.show_json(firings)
