@@ -4,6 +4,11 @@ import re
 
 MAX_REF_LENGTH = 255
 PREFIX = "cliq/"
+# Inherited, as from a git hook, these would point git at another repository than the run's.
+REPOSITORY_VARIABLES = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
+)
 
 # What `git check-ref-format` refuses, and a start that git would read as an option or a refspec.
 _NO_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{|//|^[-+/.]|/\.|[/.]$|\.lock(/|$)|^@$")

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, fields
 from enum import IntEnum
 from typing import Any, Literal, Self
 
+from cliq.core.wording import counted
+
 Severity = Literal["error", "warning"]
 
 
@@ -90,4 +92,4 @@ class Excerpt:
 def tally(problems: Iterable[Problem]) -> str:
     """As in `2 errors and 1 warning`."""
     counts = sorted(Counter(problem.severity for problem in problems).items())
-    return " and ".join(f"{count} {noun}{'s' if count > 1 else ''}" for noun, count in counts)
+    return " and ".join(counted(count, noun) for noun, count in counts)

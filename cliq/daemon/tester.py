@@ -10,7 +10,7 @@ from cliq.core.wording import printable
 from cliq.daemon.connection import Connection, HubError
 from cliq.daemon.tokens import fetch_token
 from cliq.engine import RunSettings
-from cliq.engine.connections import Tried, try_connection
+from cliq.engine.connections import ConnectionResult, try_connection
 from cliq.engine.server_tests import try_server
 from cliq.protocol.commands import TEST_SECONDS, StartTest
 from cliq.protocol.daemons import ConnectionReport
@@ -48,7 +48,7 @@ class Tester:
             else:
                 tried = await try_connection(command.agent, command.version, settings)
         except Exception as error:  # a test must not end the daemon's runs
-            tried = Tried(False, f"The daemon failed ({type(error).__name__}).")
+            tried = ConnectionResult(False, f"The daemon failed ({type(error).__name__}).")
         log.info("Test of %s: %s", printable(command.agent), "passed" if tried.passed else "failed")
         # First, since the Hub takes the outcome to be about the machine's values as it knows them.
         await self._send_inventory()

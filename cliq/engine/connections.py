@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.spec import AgentSpec
 from cliq.core.wording import quote
+from cliq.engine.hosts import PhaselessHost
 from cliq.engine.invocation import (
     Artifact,
     Failure,
@@ -19,17 +19,15 @@ from cliq.engine.invocation import (
     Output,
     Result,
     ReviewRequest,
-    Usage,
     invoke,
 )
 from cliq.engine.settings import RunSettings
 from cliq.protocol.commands import TEST_SECONDS
 from cliq.protocol.daemons import ListedTool
-from cliq.protocol.steps import StepChange
 
 
 @dataclass(frozen=True, slots=True)
-class Tried:
+class ConnectionResult:
     passed: bool
     message: str  # redacted
     tools: tuple[ListedTool, ...] = ()  # of an MCP server
@@ -40,22 +38,24 @@ async def try_connection(
     version: str | None,
     settings: RunSettings,
     log: Callable[[str], None] = lambda text: None,
-) -> Tried:
+) -> ConnectionResult:
     """Whatever the agent or the machine's settings do wrong comes back as a failed test."""
     try:
         async with asyncio.timeout(TEST_SECONDS):
             result = await _invoke(agent, version, settings, _Host(log))
     except TimeoutError:
         message = f"The test did not end within {TEST_SECONDS} seconds, and was stopped."
-        return Tried(False, f"{message} Check the service's address, and that it can be reached.")
+        return ConnectionResult(
+            False, f"{message} Check the service's address, and that it can be reached."
+        )
     except (CliqError, OSError) as error:
-        return Tried(False, settings.redactor.text(str(error)))
+        return ConnectionResult(False, settings.redactor.text(str(error)))
     match result:
         case Output(text):
-            return Tried(True, text.strip() or "It works.")
+            return ConnectionResult(True, text.strip() or "It works.")
         case Failure(code, message):
-            return Tried(False, message.strip() or f"It failed with {quote(code)}.")
-    return Tried(False, "The agent asked for input, which a test cannot give.")
+            return ConnectionResult(False, message.strip() or f"It failed with {quote(code)}.")
+    return ConnectionResult(False, "The agent asked for input, which a test cannot give.")
 
 
 async def _invoke(agent: str, version: str | None, settings: RunSettings, host: "_Host") -> Result:
@@ -77,7 +77,7 @@ async def _invoke(agent: str, version: str | None, settings: RunSettings, host: 
         return (await invoke(invocation, host)).result
 
 
-class _Host:
+class _Host(PhaselessHost):
     """A test has no run, so nothing that the agent says on the way is kept."""
 
     def __init__(self, log: Callable[[str], None]) -> None:
@@ -91,22 +91,7 @@ class _Host:
     def log(self, text: str, step: str = "") -> None:
         self._log(text)
 
-    def step(self, change: StepChange) -> None:
-        pass
-
     def event(self, event_type: str, payload: Any) -> None:
-        pass
-
-    def remember(self, key: str, value: Any) -> None:
-        pass
-
-    def add_usage(self, used: Usage) -> None:
-        pass
-
-    def budget_left(self) -> Budget:
-        return Budget()
-
-    async def wait_for_budget(self) -> None:
         pass
 
     async def submit_artifact(self, artifact: Artifact) -> str:

@@ -9,12 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.phases.notices import ON_ESCALATE
 from cliq.core.spec import AgentSpec
 from cliq.core.wording import one_line
 from cliq.engine.context import PhaseContext, RunContext, TeamContext
+from cliq.engine.hosts import PhaselessHost
 from cliq.engine.invocation import (
     Artifact,
     Failure,
@@ -22,7 +22,6 @@ from cliq.engine.invocation import (
     Output,
     PhaseError,
     ReviewRequest,
-    Usage,
     invoke,
 )
 from cliq.engine.occasions import COMMITTING_AGENT, Occasion, invocation_for
@@ -30,7 +29,6 @@ from cliq.engine.reporter import Place
 from cliq.engine.state import Ending, PhaseState
 from cliq.protocol.fields import MAX_ERROR_LENGTH
 from cliq.protocol.states import PhaseStatus, RunState
-from cliq.protocol.steps import StepChange
 
 _MOST_AT_ONCE = 16
 _TURN_SECONDS = 5  # that a notice waits for the one before it, so that they arrive in order
@@ -187,7 +185,7 @@ class _Entry:
 
 
 @dataclass
-class _Host:
+class _Host(PhaselessHost):
     """A notice has a log, and nothing else of a phase."""
 
     run: RunContext
@@ -199,23 +197,8 @@ class _Host:
     def log(self, text: str, step: str = "") -> None:
         self.run.reporter.log(self.place, text)
 
-    def step(self, change: StepChange) -> None:
-        pass
-
     def event(self, event_type: str, payload: Any) -> None:
         self.run.reporter.event(self.place, event_type, payload)
-
-    def remember(self, key: str, value: Any) -> None:
-        """It has no later attempt."""
-
-    def add_usage(self, used: Usage) -> None:
-        pass
-
-    def budget_left(self) -> Budget:
-        return Budget()
-
-    async def wait_for_budget(self) -> None:
-        pass
 
     async def submit_artifact(self, artifact: Artifact) -> str:
         raise CliqError("A notice cannot publish an artifact.")

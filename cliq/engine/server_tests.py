@@ -14,7 +14,7 @@ from cliq.core.settings.resolution import Resolution, Value, resolve
 from cliq.core.settings.servers import Connection, secrets_of
 from cliq.core.spec import ANY_SERVER, AgentSpec
 from cliq.core.wording import counted, one_line, quote
-from cliq.engine.connections import Tried
+from cliq.engine.connections import ConnectionResult
 from cliq.engine.invocation.oauth import authorize
 from cliq.engine.invocation.payload import servers_of
 from cliq.engine.invocation.processes import Module, inherited_environment, started
@@ -30,18 +30,20 @@ _PROBE = Module("cliq.builtins.mcp_client.probe")
 _LAST_WORDS = 600  # characters of a server's standard error
 
 
-async def try_server(agent: str, server: str, settings: RunSettings) -> Tried:
+async def try_server(agent: str, server: str, settings: RunSettings) -> ConnectionResult:
     """The agent need not be on this machine. Whatever goes wrong comes back as a failed test."""
     try:
         now = _resolved(agent, settings).for_testing(server)
         if not now.servers:
-            return Tried(False, f"No MCP server {quote(server)} is enabled for {quote(agent)}.")
+            return ConnectionResult(
+                False, f"No MCP server {quote(server)} is enabled for {quote(agent)}."
+            )
         if unmet := [*unmet_settings(now), *unmet_oauth(now), *unmet_by_servers(now, PROGRAMS)]:
-            return Tried(False, " ".join(each.message for each in unmet))
+            return ConnectionResult(False, " ".join(each.message for each in unmet))
         with tempfile.TemporaryDirectory(prefix="cliq-test-", ignore_cleanup_errors=True) as folder:
             return await _probe(now, server, Path(folder), settings)
     except (CliqError, OSError) as error:
-        return Tried(False, settings.redactor.text(str(error)))
+        return ConnectionResult(False, settings.redactor.text(str(error)))
 
 
 def _resolved(agent: str, settings: RunSettings) -> Resolution:
@@ -54,7 +56,9 @@ def _resolved(agent: str, settings: RunSettings) -> Resolution:
     return resolve(spec, org=hub, local=local)
 
 
-async def _probe(now: Resolution, server: str, folder: Path, settings: RunSettings) -> Tried:
+async def _probe(
+    now: Resolution, server: str, folder: Path, settings: RunSettings
+) -> ConnectionResult:
     connection = servers_of(now, folder)[server]
     if now.servers[server].get("oauth") and "url" in connection:
         authorize(connection, await settings.get_token(now.spec.name, now.servers[server]["url"]))
@@ -83,12 +87,14 @@ async def _probe(now: Resolution, server: str, folder: Path, settings: RunSettin
     if "tools" in found:
         return _listed(found["tools"], settings.redactor, redactor)
     said = f" It said: {one_line(complaints.text)}" if complaints.text.strip() else ""
-    return Tried(
+    return ConnectionResult(
         False, f"Could not connect to {quote(server)}. {redactor.text(found['error'])}{said}"
     )
 
 
-def _listed(found: list[dict[str, Any]], of_names: Redactor, of_texts: Redactor) -> Tried:
+def _listed(
+    found: list[dict[str, Any]], of_names: Redactor, of_texts: Redactor
+) -> ConnectionResult:
     tools = tuple(
         ListedTool(
             name=of_names.text(each["name"]),
@@ -97,7 +103,7 @@ def _listed(found: list[dict[str, Any]], of_names: Redactor, of_texts: Redactor)
         for each in found[:MAX_TOOLS]
     )
     count = f"more than {MAX_TOOLS:,}" if len(found) > MAX_TOOLS else len(found)
-    return Tried(True, f"It offers {counted(count, 'tool')}.", tools)
+    return ConnectionResult(True, f"It offers {counted(count, 'tool')}.", tools)
 
 
 def _literals(connection: Connection) -> Iterator[str]:

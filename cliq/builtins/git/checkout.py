@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cliq.builtins.connector import OWN_FOLDER
+from cliq.core.branches import REPOSITORY_VARIABLES
 from cliq.core.wording import one_line, quote
 from cliq.sdk import AgentError
 
@@ -14,11 +15,6 @@ _TIME_LIMIT = 600  # seconds, for one command
 _SETTINGS = (
     *(f"core.hooksPath={os.devnull}", "core.fsmonitor=false"),
     *("gc.auto=0", "maintenance.auto=false"),
-)
-# A hook that starts `cliq` has these set, and they would point every command at its repository.
-_OF_ANOTHER_REPOSITORY = (
-    *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"),
-    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
 )
 _UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_ASKPASS": "", "LC_ALL": "C"}
 _STAND_IN_AUTHOR = {"user.name": "Cliq", "user.email": "cliq@localhost"}
@@ -42,7 +38,7 @@ class Git:
         inherited = {
             name: text
             for name, text in os.environ.items()
-            if name not in _OF_ANOTHER_REPOSITORY and text.strip() != self.token
+            if name not in REPOSITORY_VARIABLES and text.strip() != self.token
         }
         try:
             done = subprocess.run(

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from cliq.core.branches import REPOSITORY_VARIABLES
 from cliq.core.errors import CliqError
 from cliq.core.limits import MEGABYTE
 from cliq.core.wording import one_line
@@ -14,11 +15,6 @@ from cliq.engine.invocation.processes import inherited_environment, started
 TIME_LIMIT = 300  # seconds, for one command
 MAX_OUTPUT_BYTES = 16 * MEGABYTE
 
-# A hook that starts `cliq` has these set, and they would point every command at its repository.
-_OF_ANOTHER_REPOSITORY = (
-    *("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"),
-    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES"),
-)
 _UNATTENDED = {
     "GIT_TERMINAL_PROMPT": "0",
     "GIT_ASKPASS": "",
@@ -44,7 +40,7 @@ class RefusedError(GitError):
 
 def environment() -> dict[str, str]:
     ours = inherited_environment().items()
-    return {name: text for name, text in ours if name not in _OF_ANOTHER_REPOSITORY} | _UNATTENDED
+    return {name: text for name, text in ours if name not in REPOSITORY_VARIABLES} | _UNATTENDED
 
 
 @dataclass(frozen=True)
