@@ -13,6 +13,7 @@ from hub.access.permissions import Permission
 from runs.repository import library, prices, realms, settings, triggers
 from runs.repository.bodies import Folder
 from runs.repository.breaks import Baseline
+from runs.repository.contents import Contents
 from runs.repository.plan import Plan
 from runs.repository.versions import Versions
 
@@ -30,7 +31,8 @@ def apply_folder(access: Access, folder: Folder) -> Plan:
     is_for_admins = folder.prune or any(n.key not in ABOUT_THE_FOLDER for n in root.members())
     permission = Permission.MANAGE_ORG if is_for_admins else Permission.PUBLISH_TEAMS
     access.require(permission)
-    versions, baseline = Versions(plan, folder, root["overrides"]), Baseline(access)
+    versions = Versions(plan, Contents(plan, folder, root["overrides"]))
+    baseline = Baseline(access)
     with transaction.atomic():
         lock_org(access, permission)
         _change(plan, root, versions)

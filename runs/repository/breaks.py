@@ -37,7 +37,7 @@ class Baseline:
             team = found.get(broken.version.ref)
             problems = list(team.placed(broken.problems)) if team else broken.problems
             plan.breaks.append(Broken("team", str(broken.version), problems))
-            versions.refuse_if_bereft(broken.version, team.path if team else None)
+            versions.refuse_if_needs_removed(broken.version, team.path if team else None)
         for trigger in (each for each in self._triggers() if each.id in self._faults):
             known = {(problem.code, problem.path) for problem in self._faults[trigger.id]}
             if new := [p for p in self._faults_of(trigger) if (p.code, p.path) not in known]:

@@ -29,9 +29,9 @@ from hub.access.permissions import Permission
 from hub.orgs.models import Realm
 from runs.costs.queries import prices_of
 from runs.repository import library, prices, realms, servers, triggers
+from runs.repository.contents import scoped
 from runs.repository.literals import concealed, stand_ins_of
 from runs.repository.settings import declarer_of, label_of, links_of_library
-from runs.repository.versions import scoped
 from runs.triggers.queries import triggers_of
 
 _MANIFESTS = {"cliq": "manifest.json", "cendriix": "agent.json", "clearideas": "{name}.agent.json"}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from django.db.models import Q
 
@@ -50,11 +50,16 @@ def apply(plan: Plan, root: Node) -> None:
 def prune(plan: Plan, root: Node) -> None:
     """A secret's value is never removed, since the folder could not bring it back."""
     access, given = plan.access, links_of_library(plan.access.org)
+
+    @cache
+    def agents_under(realm: Realm | None, section: str) -> dict[str, Node]:
+        nodes = list((root["realms"][realm.slug] if realm else root)[section].members())
+        return {str(node.key).lower(): node for node in reversed(nodes)}  # of two, the first
+
     rows = access.org.setting_values.exclude(agent=SHARED).select_related("realm")
     for row in rows.order_by("agent", "key", "realm__slug"):
-        place = root["realms"][row.realm.slug] if row.realm else root
-        section = place["servers" if row.key == SERVERS_KEY else "settings"]
-        listed = next((n for n in section.members() if str(n.key).lower() == row.agent), None)
+        section = "servers" if row.key == SERVERS_KEY else "settings"
+        listed = agents_under(row.realm, section).get(row.agent)
         is_listed = listed and (row.key == SERVERS_KEY or listed[row.key].present)
         if is_listed or (row.link and given.get((row.agent, row.key)) == row.link):
             continue

@@ -1,8 +1,9 @@
 """Making an org's agents and teams those of a folder."""
 
-import posixpath
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 from catalog.agents import actions as agents
@@ -11,131 +12,42 @@ from catalog.agents.queries import history_of as agent_history
 from catalog.teams import actions as teams
 from catalog.teams.models import TeamVersion
 from catalog.teams.queries import history_of as team_history
-from catalog.teams.releases import Release, name_draft
+from catalog.teams.releases import Release
 from cliq.core.documents import Node, normalise
-from cliq.core.formats import CheckedManifest, Submission, Text
 from cliq.core.org_file import ORG_FILE
-from cliq.core.problems import Problem
-from cliq.core.spec import AgentSpec
-from cliq.core.teams import TEAM_FILE, Bundle, BundleError, Source
 from cliq.core.versions import rank
-from cliq.core.wording import listing, quote
-from hub.common.errors import InvalidError
-from hub.orgs.models import Org
-from runs.repository.bodies import AgentFile, Folder, TeamFolder
+from cliq.core.wording import listing
+from runs.repository.contents import Contents, FoundAgent, FoundTeam
 from runs.repository.plan import Plan
 
 
-@dataclass(frozen=True)
-class FoundAgent:
-    path: str
-    checked: CheckedManifest
-    spec: AgentSpec
-    override: Node
-
-
-@dataclass(frozen=True)
-class FoundTeam:
-    folder: str
-    source: Source
-    override: Node
-
-    @property
-    def path(self) -> str:
-        return _within(self.folder, TEAM_FILE)
-
-    def placed(self, problems: Iterable[Problem]) -> Iterator[Problem]:
-        """With paths from the top of the repository. A nested team's file keeps its label."""
-        for problem in problems:
-            file = problem.file or TEAM_FILE
-            yield replace(problem, file=file if file[0] == "@" else _within(self.folder, file))
-
-
 class Versions:
-    """The agents and teams that could be read. The problems of the others are in the plan."""
+    """Registers and publishes a folder's contents, and removes what they leave no place for."""
 
-    def __init__(self, plan: Plan, folder: Folder, overrides: Node) -> None:
+    def __init__(self, plan: Plan, contents: Contents) -> None:
         self.plan, self.access, self.org = plan, plan.access, plan.access.org
-        self.agents: list[FoundAgent] = []
-        self.teams: list[FoundTeam] = []
+        self.agents, self.teams = contents.agents, contents.teams
         self._removed: set[str] = set()  # by the names under which teams need them
-        for agent in folder.agents:
-            with plan.step(agent.path):
-                self._read_agent(agent, overrides[agent.path])
-        for team in folder.teams:
-            with plan.step(_within(team.path, TEAM_FILE)):
-                self._read_team(team, overrides[team.path])
-        paths = {each.path for each in folder.agents} | {each.path for each in folder.teams}
-        for stray in (each for each in overrides.members() if each.key not in paths):
-            plan.warn(stray, "unknown_reference", f"There is no agent or team at {stray.label}.")
 
     def apply(self) -> None:
         """Removals come first, so that a team is checked against the catalog as it will be."""
         if self.plan.is_valid:  # a file that cannot be read is not one that is gone
-            self._settle_teams()
-            self._settle_agents()
-        for agent in sorted(self.agents, key=lambda each: (each.spec.key, rank(each.spec.version))):
+            self._prune_teams()
+            self._prune_agents()
+        found = chain.from_iterable(self.agents.values())
+        for agent in sorted(found, key=lambda each: (each.spec.key, rank(each.spec.version))):
             with self.plan.step(agent.path):
                 self._register(agent)
         for team in self._nested_first():
             with self.plan.step(team.path):
                 self._publish(team)
 
-    def refuse_if_bereft(self, failing: TeamVersion, path: str | None) -> None:
+    def refuse_if_needs_removed(self, failing: TeamVersion, path: str | None) -> None:
         """A team that stays must not lose what it needs to pruning."""
         if gone := sorted({need.name for need in failing.needs.all()} & self._removed):
             message = f"`{failing}` needs {listing(gone, 'and')}, which would be removed."
             hint = "Keep that in the folder, or change the team."
             self.plan.refuse(path, "still_needed", message, hint)
-
-    def _read_agent(self, file: AgentFile, override: Node) -> None:
-        given, manifest = override.value or {}, file.manifest
-        if isinstance(manifest, dict) and "other_files" in given:
-            kept = ("other_files", "checksum", "portable_checksum")
-            manifest = {**manifest, **{key: given.get(key) for key in kept}}
-        named = {key: given[key] for key in ("name", "version", "description") if key in given}
-        beside = {role: Text(each.path, each.text) for role, each in file.companions.items()}
-        submission = Submission(manifest, file.path, named, beside, may_be_exported=True)
-        checked = agents.check_agent(submission)
-        if not checked.is_valid:
-            self.plan.report(file.path, checked.problems)
-        elif (spec := checked.spec) is None:
-            raise InvalidError(f"This is a {checked.kind}, and not an agent's manifest.")
-        else:
-            for other in (each for each in self.agents if each.spec.key == spec.key):
-                # Without a number, each of the two would follow the other at every apply.
-                is_unnumbered = not (spec.version and other.spec.version)
-                is_rival = is_unnumbered or spec.version == other.spec.version
-                if is_rival and other.checked.manifest != checked.manifest:
-                    self._refuse_twin(file.path, other.path, spec.name)
-                    return
-            self.agents.append(FoundAgent(file.path, checked, spec, override))
-
-    def _read_team(self, team: TeamFolder, override: Node) -> None:
-        given = override.value or {}
-        if not all(isinstance(text, str) for text in team.files.values()):
-            raise InvalidError("Each of a team's `files` must be text.")
-        try:
-            bundle = Bundle.from_files(team.files)
-        except BundleError as error:
-            self.plan.report(_within(team.path, TEAM_FILE), [error.problem])
-            return
-        draft = name_draft(bundle, name=given.get("name", ""), version=given.get("version", ""))
-        source = scoped(self.org, draft)
-        if "rules" in given:
-            source = Source(source.ref, bundle, int(given["rules"]))
-        found = FoundTeam(team.path, source, override)
-        twin = next((each for each in self.teams if each.source.ref == source.ref), None)
-        if source.ref.name == TEAM_FILE or not source.ref.version:
-            self.plan.report(found.path, found.placed(Release(self.org, source).problems))
-        elif twin and not twin.source.bundle.is_same_as(bundle):
-            self._refuse_twin(found.path, twin.path, str(source.ref))
-        else:
-            self.teams.append(found)
-
-    def _refuse_twin(self, path: str, other: str, name: str) -> None:
-        hint = f"Give each its own version, or name one under `ignore` in {ORG_FILE}."
-        self.plan.refuse(path, "duplicate_name", f"{quote(other)} is {quote(name)} too.", hint)
 
     def _register(self, found: FoundAgent) -> None:
         if self._is_only_another_checkout(found):
@@ -149,7 +61,7 @@ class Versions:
             was = [f"The latest was {version}." for (version,) in before]
             done = agents.register_agent(self.access, found.checked)
             self.plan.report(found.path, done.problems)
-            self.plan.note("create", "agent", done.version, *was, *self._approvals())
+            self.plan.note("create", "agent", done.version, *was, *self._approvals)
 
     def _is_only_another_checkout(self, found: FoundAgent) -> bool:
         """Git on Windows changes the line ends of a blueprint's files, and so CLIO's checksum."""
@@ -178,13 +90,14 @@ class Versions:
                 was = [f"It follows {release.previous.version}."] if release.previous else []
                 version, _ = teams.publish_team(self.access, release)
                 if release.checked.blockers:
-                    self.refuse_if_bereft(version, found.path)
-                self.plan.note("create", "team", ref, *was, *self._approvals())
+                    self.refuse_if_needs_removed(version, found.path)
+                self.plan.note("create", "team", ref, *was, *self._approvals)
 
     def _refuse_used(self, path: str, override: Node, message: str) -> None:
         where = f", which `overrides` in {ORG_FILE} sets" if override["version"].present else ""
         self.plan.refuse(path, "conflict", message, f"Raise the version{where}.")
 
+    @cached_property
     def _approvals(self) -> list[str]:
         restricted = self.org.realms.filter(is_restricted=True).order_by("slug")
         slugs = [realm.slug for realm in restricted if self.access.may_use(realm)]
@@ -200,12 +113,13 @@ class Versions:
             pending = {r for each in waiting for r in (each.source.ref, each.source.ref.unpinned)}
             ready = [each for each in waiting if pending.isdisjoint(each.source.team_refs)]
             ordered += (ready := ready or waiting[:1])
-            waiting = [each for each in waiting if not any(each is done for done in ready)]
+            done = set(ready)
+            waiting = [each for each in waiting if each not in done]
         return ordered
 
-    def _settle_agents(self) -> None:
+    def _prune_agents(self) -> None:
         for agent in self.org.agents.order_by("key"):
-            numbers = [each.spec.version for each in self.agents if each.spec.key == agent.key]
+            numbers = [each.spec.version for each in self.agents.get(agent.key, ())]
             if not numbers and self.plan.prune:
                 with self.plan.step(None):
                     agents.remove_agent(self.access, agent, force=True)
@@ -216,10 +130,12 @@ class Versions:
                         agents.remove_agent(self.access, agent, newer, force=True)
                         self._note_removal("agent", f"{agent.name}@{newer.version}", agent.key)
 
-    def _settle_teams(self) -> None:
+    def _prune_teams(self) -> None:
+        in_folder = defaultdict[str, list[str]](list)
+        for each in self.teams:
+            in_folder[each.source.ref.name].append(each.source.ref.version or "")
         for team in self.org.teams.order_by("name"):
-            refs = (each.source.ref for each in self.teams)
-            numbers, label = [r.version or "" for r in refs if r.name == team.name], str(team)
+            numbers, label = in_folder[team.name], str(team)
             if not numbers and self.plan.prune:
                 with self.plan.step(None):
                     teams.delete_team(self.access, team, force=True)
@@ -246,11 +162,3 @@ class Versions:
 def _portable(blueprint: dict[str, Any]) -> dict[str, Any]:
     files = {path: normalise(text) for path, text in blueprint["files"].items()}
     return {**blueprint, "files": files, "checksum": None, "portable_checksum": None}
-
-
-def _within(folder: str, file: str) -> str:
-    return posixpath.normpath(posixpath.join(folder, file))
-
-
-def scoped(org: Org, draft: Source) -> Source:
-    return draft.called(replace(draft.ref, scope=draft.ref.scope or org.slug))
