@@ -62,7 +62,8 @@ def overview(request: OrgRequest, name: str) -> HttpResponse:
     phase_yaml = first.example_yaml() if first.phase_types else None
     notice_yaml = notice_example(version.spec) if sends_notices(version.spec) else None
     examples = {"phase_yaml": phase_yaml, "notice_yaml": notice_yaml}
-    return render_tab(request, f"formats/{version.format}.html", version, **examples)
+    templates = [f"formats/{version.format}.html", "formats/foreign.html"]
+    return render_tab(request, templates, version, **examples)
 
 
 @org_page(Permission.READ)

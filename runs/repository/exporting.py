@@ -17,7 +17,7 @@ from catalog.teams.models import Need, TeamVersion
 from catalog.teams.queries import versions_of
 from catalog.teams.releases import name_draft
 from cliq.core.documents import to_yaml
-from cliq.core.formats import Submission, check
+from cliq.core.formats import FORMATS, Submission, check
 from cliq.core.org_file import FORMAT_VERSION, ORG_FILE
 from cliq.core.problems import Problem
 from cliq.core.settings.servers import SERVERS_KEY, Connection
@@ -33,8 +33,6 @@ from runs.repository.contents import scoped
 from runs.repository.literals import concealed, stand_ins_of
 from runs.repository.settings import declarer_of, label_of, links_of_library
 from runs.triggers.queries import triggers_of
-
-_MANIFESTS = {"cliq": "manifest.json", "cendriix": "agent.json", "clearideas": "{name}.agent.json"}
 
 
 class Export:
@@ -96,8 +94,8 @@ class Export:
     def _add_agent(self, row: AgentVersion, *, is_alone: bool) -> None:
         name, manifest = row.agent.name, row.manifest
         path, override = _folder("agents", name, row), {}
-        if row.format in _MANIFESTS:
-            path = f"{path}/{_MANIFESTS[row.format].format(name=name)}"
+        if patterns := [each for each in FORMATS[row.format].file_names if each.endswith(".json")]:
+            path = f"{path}/{patterns[0].replace('*', name)}"
             self.files[path] = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
         else:
             self.files |= {f"{path}/{file}": text for file, text in manifest["files"].items()}
