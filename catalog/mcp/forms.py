@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterable
-from typing import Any
 
 from django import forms
 from django.http import QueryDict
@@ -10,6 +9,7 @@ from django.http import QueryDict
 from catalog.mcp.models import SavedServer
 from cliq.core.problems import Problem
 from cliq.core.settings.servers import secrets_of
+from hub.web.forms import SecretTextarea, add_problems
 
 _EXAMPLE = """{
   "wiki": {
@@ -20,29 +20,12 @@ _EXAMPLE = """{
 _LINK = "link:"
 
 
-class _Source(forms.Textarea):
-    """What was typed may hold a credential, so the browser keeps it and no reply repeats it."""
-
-    stored = ""
-
-    def format_value(self, value: Any) -> str:
-        return self.stored
-
-
 class SaveForm(forms.Form):
     servers = forms.CharField(
         label="Configuration",
         strip=False,
         help_text="As your editor has it. A credential in it becomes a shared secret.",
-        widget=_Source(
-            {
-                "class": "source",
-                "rows": 12,
-                "placeholder": _EXAMPLE,
-                "spellcheck": "false",
-                "hx-preserve": "true",
-            }
-        ),
+        widget=SecretTextarea(_EXAMPLE, rows=12),
     )
     description = forms.CharField(required=False, max_length=300, help_text="Shown on its cards.")
 
@@ -74,6 +57,4 @@ class SaveForm(forms.Form):
         return {name.removeprefix(_LINK): self.cleaned_data[name] for name in changed}
 
     def show(self, problems: Iterable[Problem]) -> None:
-        for problem in problems:
-            place = f"Line {problem.line}: " if problem.line else ""
-            self.add_error("servers", f"{place}{problem.message} {problem.hint or ''}")
+        add_problems(self, "servers", problems)

@@ -1,7 +1,5 @@
 """The forms of the org's MCP tab."""
 
-from collections.abc import Sequence
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -14,13 +12,22 @@ from catalog.mcp.models import SavedServer
 from catalog.mcp.queries import get_saved_server
 from catalog.refusals import ProblemsError
 from catalog.settings.queries import linkable_names
-from cliq.core.problems import Problem, errors_in
+from cliq.core.problems import errors_in
 from cliq.core.settings.pasting import Report
 from cliq.core.wording import listing, quote
 from hub.access.permissions import Permission
 from hub.orgs.queries import get_realm
 from hub.web.forms import refusals_on
-from hub.web.pages import FORM, POST, OrgRequest, go_to, is_htmx, org_page
+from hub.web.pages import (
+    FORM,
+    MOST_WARNINGS,
+    POST,
+    OrgRequest,
+    go_to,
+    is_htmx,
+    org_page,
+    show_warnings,
+)
 from hub.web.stale import in_turn, unless_stale
 
 
@@ -49,7 +56,7 @@ def switch_server(request: OrgRequest, name: str) -> HttpResponse:
     messages.success(request, f"{done} {quote(name)} for {agents}.")
     if reach.skipped:
         messages.warning(request, " ".join(list(reach.skipped.values())[:20]))
-    _warn(request, reach.problems)
+    show_warnings(request, reach.problems)
     return redirect("mcp_server", access.org.slug, name)
 
 
@@ -90,7 +97,7 @@ def _save(request: OrgRequest, saved: SavedServer | None) -> HttpResponse:
             else:
                 if "preview" not in request.POST:
                     return _saved(request, report)
-                preview = {"outcomes": report.outcomes, "warnings": report.problems[:5]}
+                preview = {"outcomes": report.outcomes, "warnings": report.problems[:MOST_WARNINGS]}
     template = "mcp/save_fields.html" if is_htmx(request) else "mcp/save.html"
     return render(request, template, {"form": form, "saved": saved, **preview})
 
@@ -98,13 +105,8 @@ def _save(request: OrgRequest, saved: SavedServer | None) -> HttpResponse:
 def _saved(request: OrgRequest, report: Report) -> HttpResponse:
     org, names = request.access.org, report.names
     messages.success(request, f"Saved {listing(names, 'and')}.")
-    _warn(request, report.problems)
+    show_warnings(request, report.problems)
     url = reverse("mcp_library", args=[org.slug])
     if len(names) == 1:
         url = reverse("mcp_server", args=[org.slug, *names])
     return go_to(request, url)
-
-
-def _warn(request: OrgRequest, warnings: Sequence[Problem]) -> None:
-    for warning in warnings[:5]:
-        messages.warning(request, warning.message)

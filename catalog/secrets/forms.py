@@ -5,9 +5,9 @@ from typing import Any
 
 from django import forms
 
-from catalog.settings.forms import SecretTextarea
 from catalog.settings.sheet import as_meant
 from hub.orgs.models import Org, Realm
+from hub.web.forms import SecretTextarea
 
 
 class _ValueField(forms.CharField):

@@ -10,23 +10,13 @@ from django import forms
 
 from cliq.core.problems import Problem
 from cliq.core.settings.servers import SERVER_NAME, SERVER_NAME_RULE
+from hub.web.forms import SecretTextarea, add_problems
 
 _PAIR = re.compile(r"\s*([\w.-]+)\s*[:=]\s*(.*?)\s*")
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 _PASTE_EXAMPLE = (
     '{\n  "mcpServers": {\n    "wiki": { "url": "https://wiki.example.com/mcp" }\n  }\n}'
 )
-
-
-class SecretTextarea(forms.Textarea):
-    """For text that may hold a credential: the browser keeps it, and no reply repeats it."""
-
-    def __init__(self, placeholder: str, rows: int) -> None:
-        look = {"class": "source", "placeholder": placeholder, "rows": rows, "spellcheck": "false"}
-        super().__init__({**look, "hx-preserve": "true"})
-
-    def format_value(self, value: Any) -> None:
-        return None
 
 
 class ServerForm(forms.Form):
@@ -92,6 +82,4 @@ class PasteForm(forms.Form):
         return self.cleaned_data["servers"]
 
     def show(self, problems: Iterable[Problem]) -> None:
-        for problem in problems:
-            place = f"Line {problem.line}: " if problem.line else ""
-            self.add_error("servers", f"{place}{problem.message} {problem.hint or ''}")
+        add_problems(self, "servers", problems)

@@ -3,18 +3,14 @@
 from collections.abc import Collection
 from typing import Any, Protocol
 
-from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
-from django_htmx.http import HttpResponseClientRedirect
+from django.shortcuts import render
 
 from catalog.refusals import ProblemsError
 from catalog.settings.forms import PasteForm, ServerForm
 from cliq.core.settings.pasting import Report
 from hub.web.forms import refusals_on
-from hub.web.pages import OrgRequest, is_htmx
-
-_MOST_WARNINGS = 5
+from hub.web.pages import MOST_WARNINGS, OrgRequest, go_to, show_warnings
 
 
 class Save(Protocol):
@@ -33,7 +29,8 @@ def add_or_preview(request: OrgRequest, save: Save, done_url: str) -> HttpRespon
                 report = save(form.source, marked, dry_run=True)
                 is_confirmed = set(report.replaced) <= set(posted.getlist("replace"))
                 if is_confirmed and "preview" not in posted:
-                    return _done(request, save(form.source, marked, dry_run=False), done_url)
+                    show_warnings(request, save(form.source, marked, dry_run=False).warnings)
+                    return go_to(request, done_url)
             except ProblemsError as refusal:
                 form.show(refusal.problems)
             else:
@@ -42,12 +39,6 @@ def add_or_preview(request: OrgRequest, save: Save, done_url: str) -> HttpRespon
                 context |= {
                     "outcomes": report.outcomes,
                     "replaced": report.replaced,
-                    "warnings": warnings[:_MOST_WARNINGS],
+                    "warnings": warnings[:MOST_WARNINGS],
                 }
     return render(request, "settings/server_fields.html", context)
-
-
-def _done(request: OrgRequest, report: Report, url: str) -> HttpResponse:
-    for warning in report.warnings[:_MOST_WARNINGS]:
-        messages.warning(request, warning.message)
-    return HttpResponseClientRedirect(url) if is_htmx(request) else redirect(url)

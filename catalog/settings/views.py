@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 
-from catalog.agents.pages import chosen_realm, render_tab, shown_version
+from catalog.agents.pages import render_tab, shown_version
 from catalog.mcp.actions import enable_server
 from catalog.refusals import ProblemsError, invalid
 from catalog.settings import actions, queries, sheet
@@ -18,6 +18,7 @@ from catalog.settings.actions import Level
 from catalog.settings.cards import cards_of
 from catalog.settings.comparison import compare_levels
 from catalog.settings.forms import PasteForm, ServerForm
+from catalog.settings.pages import shown_level
 from catalog.settings.paste_views import add_or_preview
 from catalog.settings.visibility import shown_to
 from cliq.core.problems import Problem, errors_in
@@ -27,7 +28,15 @@ from cliq.core.wording import listing, quote
 from hub.access.permissions import Permission
 from hub.common.errors import PayloadTooLargeError
 from hub.orgs.queries import realms_of
-from hub.web.pages import FORM, POST, OrgRequest, go_to, is_htmx, org_page
+from hub.web.pages import (
+    FORM,
+    POST,
+    OrgRequest,
+    go_to,
+    is_htmx,
+    org_page,
+    show_warnings,
+)
 from hub.web.stale import changed_since, in_turn
 
 _UNSAVED = "Your other changes are not saved yet. If you had typed a secret, type it again."
@@ -37,7 +46,7 @@ _UNSAVED = "Your other changes are not saved yet. If you had typed a secret, typ
 @org_page(Permission.READ, FORM)
 @in_turn
 def settings(request: OrgRequest, name: str) -> HttpResponse:
-    level, org = _level(request, name), request.access.org
+    level, org = shown_level(request, name), request.access.org
     now, own = queries.settings_of(org, level.version, level.realm)
     now = shown_to(request.access, now)
     problems: Sequence[Problem] = ()
@@ -53,7 +62,7 @@ def settings(request: OrgRequest, name: str) -> HttpResponse:
             problems = errors_in(error.problems) if isinstance(error, ProblemsError) else ()
             refusal = f"Nothing was saved. {error.message}"
         else:
-            _warn(request, warnings)
+            show_warnings(request, warnings)
             posted = sheet.without(posted, posted.getlist("clear"))
             if "clear" not in posted or not sheet.has_changes(posted, now):
                 return go_to(request, request.get_full_path())
@@ -85,7 +94,7 @@ def all_realms(request: OrgRequest, name: str) -> HttpResponse:
 
 @org_page(Permission.READ)
 def mcp(request: OrgRequest, name: str) -> HttpResponse:
-    level = _level(request, name)
+    level = shown_level(request, name)
     now, own = queries.settings_of(request.access.org, level.version, level.realm)
     return _tab(
         request,
@@ -104,7 +113,7 @@ def mcp(request: OrgRequest, name: str) -> HttpResponse:
 @org_page(Permission.MANAGE_MCP, POST)
 def change_mcp(request: OrgRequest, name: str) -> HttpResponse:
     """Which of a card's buttons was pressed says what to do."""
-    level, posted = _level(request, name), request.POST.dict()
+    level, posted = shown_level(request, name), request.POST.dict()
     warnings = []
     if "disable" in posted:
         actions.disable_server(level, posted["disable"])
@@ -115,7 +124,7 @@ def change_mcp(request: OrgRequest, name: str) -> HttpResponse:
         secrets = {name: sheet.as_meant(text) for name, text in typed.items()}
         server, replace = posted.get("enable", ""), "replace" in posted
         warnings = enable_server(level, server, secrets, replace=replace)
-    _warn(request, warnings)
+    show_warnings(request, warnings)
     url = _mcp_url(request, name)
     return go_to(request, url) if warnings else redirect(url)  # a swapped card shows no message
 
@@ -123,7 +132,7 @@ def change_mcp(request: OrgRequest, name: str) -> HttpResponse:
 @sensitive_post_parameters()
 @org_page(Permission.MANAGE_MCP, POST)
 def add_mcp_servers(request: OrgRequest, name: str) -> HttpResponse:
-    save = partial(actions.add_servers, _level(request, name))
+    save = partial(actions.add_servers, shown_level(request, name))
     return add_or_preview(request, save, _mcp_url(request, name))
 
 
@@ -150,15 +159,6 @@ def _clear(request: OrgRequest, level: Level) -> list[Problem]:
 def _stale(overtaken: dict[str, str]) -> str:
     changes = (f"`{key}` is now {quote(now) if now else 'unset'}" for key, now in overtaken.items())
     return f"Nothing was saved. {changed_since('; '.join(changes))} Send it again to replace that."
-
-
-def _warn(request: OrgRequest, warnings: list[Problem]) -> None:
-    for warning in warnings[:5]:
-        messages.warning(request, warning.message)
-
-
-def _level(request: OrgRequest, name: str) -> Level:
-    return Level(request.access, shown_version(request, name), chosen_realm(request))
 
 
 def _tab(request: OrgRequest, template: str, level: Level, **context: Any) -> HttpResponse:

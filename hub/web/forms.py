@@ -1,6 +1,6 @@
 """How forms look, and how an action's refusal gets into one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
@@ -9,6 +9,7 @@ from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 
 from cliq.core.pricing import AMOUNT_PLACES, MAX_COST
+from cliq.core.problems import Problem
 from hub.common.errors import ConflictError, InvalidError, PayloadTooLargeError
 
 F = TypeVar("F", bound=BaseForm)
@@ -17,6 +18,19 @@ F = TypeVar("F", bound=BaseForm)
 class Renderer(TemplatesSetting):
     form_template_name = "parts/form.html"
     field_template_name = "parts/field.html"
+
+
+class SecretTextarea(Textarea):
+    """For text that may hold a credential: the browser keeps it, and no reply repeats it."""
+
+    stored = ""  # what it shows, whatever was typed
+
+    def __init__(self, placeholder: str, rows: int) -> None:
+        look = {"class": "source", "placeholder": placeholder, "rows": rows, "spellcheck": "false"}
+        super().__init__({**look, "hx-preserve": "true"})
+
+    def format_value(self, value: Any) -> str:
+        return self.stored
 
 
 def source_field(label: str, placeholder: str = "", rows: int = 22, **options: Any) -> CharField:
@@ -52,3 +66,10 @@ def refusals_on(form: BaseForm, **field_names: str) -> Iterator[None]:
     except (InvalidError, ConflictError, PayloadTooLargeError) as refusal:
         field = field_names.get(refusal.field or "", refusal.field)
         form.add_error(field if field in form.fields else None, refusal.message)
+
+
+def add_problems(form: BaseForm, field: str, problems: Iterable[Problem]) -> None:
+    """Show the problems of a field's text, each with its line."""
+    for problem in problems:
+        place = f"Line {problem.line}: " if problem.line else ""
+        form.add_error(field, f"{place}{problem.message} {problem.hint or ''}")

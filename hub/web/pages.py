@@ -1,9 +1,10 @@
 """Declaring a page: who may open it, and with which methods."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
@@ -12,6 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
+from cliq.core.problems import Problem
 from hub.access.actors import Access, Actor
 from hub.access.permissions import Permission
 from hub.accounts.models import User
@@ -23,6 +25,7 @@ View = Callable[..., HttpResponseBase]
 GET = ("GET", "HEAD")
 POST = ("POST",)
 FORM = (*GET, *POST)
+MOST_WARNINGS = 5
 
 
 class PageRequest(HttpRequest):
@@ -85,6 +88,12 @@ def repeatable(view: View) -> View:
 def go_to(request: HttpRequest, url: str) -> HttpResponse:
     """Load another page, whether htmx or the browser asked."""
     return HttpResponseClientRedirect(url) if is_htmx(request) else redirect(url)
+
+
+def show_warnings(request: HttpRequest, warnings: Sequence[Problem]) -> None:
+    """The first few, at the top of the next page."""
+    for warning in warnings[:MOST_WARNINGS]:
+        messages.warning(request, warning.message)
 
 
 def is_htmx(request: HttpRequest) -> bool:

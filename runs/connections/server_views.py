@@ -9,12 +9,12 @@ from django.shortcuts import render
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
-from catalog.agents.pages import chosen_realm, shown_version
 from catalog.mcp.actions import allow_tools_everywhere
 from catalog.mcp.copies import is_copy
 from catalog.mcp.queries import saved_servers
 from catalog.settings import actions as settings
 from catalog.settings.actions import Level
+from catalog.settings.pages import shown_level
 from catalog.settings.queries import settings_of
 from cliq.core.builtins import with_todays_settings
 from cliq.core.settings.servers import Connection
@@ -88,7 +88,7 @@ def panel_of(
 
 @org_page(Permission.TEST_AGENTS, POST)
 def start(request: OrgRequest, name: str, server: str) -> HttpResponse:
-    level = _level(request, name)
+    level = shown_level(request, name)
     realm = level.realm or get_realm(request.access, id=first_realm(request.access).id)
     latest = level.version.agent.latest or level.version
     return _show(request, level, actions.start_test(request.access, latest, realm, server))
@@ -100,14 +100,14 @@ def progress(request: OrgRequest, test_id: UUID) -> HttpResponse:
     test = queries.get_test(request.access, test_id)
     if test.is_pending:
         return HttpResponse(status=204)
-    return _show(request, _level(request, test.agent), test)
+    return _show(request, shown_level(request, test.agent), test)
 
 
 @org_page(Permission.MANAGE_MCP, POST)
 @in_turn
 def allow_tools(request: OrgRequest, name: str, server: str) -> HttpResponse:
     tools = None if "all" in request.POST else request.POST.getlist("tool")
-    level = _level(request, name)
+    level = shown_level(request, name)
     now, _ = settings_of(request.access.org, level.version, level.realm)
     panel = panel_of(level, server, now.servers.get(server, {}))
     try:
@@ -135,7 +135,3 @@ def _show(request: OrgRequest, level: Level, test: ConnectionTest) -> HttpRespon
     now, _ = settings_of(request.access.org, level.version, level.realm)
     panel = panel_of(level, test.server, now.servers.get(test.server, {}), test)
     return render(request, "connections/server.html", {"panel": panel})
-
-
-def _level(request: OrgRequest, name: str) -> Level:
-    return Level(request.access, shown_version(request, name), chosen_realm(request))

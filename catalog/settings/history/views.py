@@ -7,20 +7,21 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from catalog.agents.pages import chosen_realm, render_tab, shown_version
+from catalog.agents.pages import render_tab, shown_version
 from catalog.settings.actions import Level
 from catalog.settings.history import actions, queries
+from catalog.settings.pages import shown_level
 from cliq.core.wording import quote
 from hub.access.permissions import Permission
 from hub.common.errors import ConflictError, InvalidError
 from hub.common.paging import paginate
 from hub.orgs.queries import realms_of
-from hub.web.pages import POST, OrgRequest, org_page
+from hub.web.pages import POST, OrgRequest, org_page, show_warnings
 
 
 @org_page(Permission.READ)
 def history(request: OrgRequest, name: str) -> HttpResponse:
-    level = Level(request.access, shown_version(request, name), chosen_realm(request))
+    level = shown_level(request, name)
     page = paginate(queries.changes_at(level), cursor=request.GET.get("cursor"))
     context = {"level": level, "realms": realms_of(request.access), "page": page}
     return render_tab(request, "settings/history.html", level.version, **context)
@@ -44,8 +45,7 @@ def undo(request: OrgRequest, name: str, change_id: UUID) -> HttpResponse:
         messages.error(request, f"Nothing was undone. {refusal.message}")
     else:
         messages.success(request, f"Undid the change of {quote(change.key)}.")
-        for warning in warnings[:5]:
-            messages.warning(request, warning.message)
+        show_warnings(request, warnings)
     return _to_history(request, name)
 
 
