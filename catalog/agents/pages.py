@@ -19,7 +19,7 @@ from cliq.core.phases.notices import notice_example, sends_notices
 from cliq.core.phases.operations import operations_of
 from hub.access.permissions import Permission
 from hub.orgs.models import Org, Realm
-from hub.orgs.queries import get_realm
+from hub.orgs.queries import optional_realm
 from hub.web.pages import POST, OrgRequest, org_page, repeatable
 
 
@@ -29,7 +29,7 @@ def agent_url(org: Org, version: AgentVersion, realm: Realm | None = None) -> st
 
 def chosen_realm(request: OrgRequest) -> Realm | None:
     slug = request.GET.get("realm")
-    return get_realm(request.access, slug=slug) if slug else None
+    return optional_realm(request.access, slug=slug)
 
 
 def shown_version(request: OrgRequest, name: str) -> AgentVersion:

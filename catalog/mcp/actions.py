@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from catalog.agents.queries import latest_versions
-from catalog.mcp import copies, spreading
+from catalog.mcp import copies, propagation
 from catalog.mcp.linking import check_links, links_for, store_credentials
 from catalog.mcp.models import SavedServer
 from catalog.mcp.overview import Use, servers_of
@@ -108,7 +108,7 @@ def delete_server(access: Access, name: str, *, force: bool = False) -> None:
             "Use `force` to delete it anyway.",
             details={"used_by": used_by},
         )
-    spreading.spread_deletion(access, saved)
+    propagation.propagate_deletion(access, saved)
     audit.record(access, AuditAction.MCP_DELETE, saved, used_by=[*map(str, uses)])
     saved.delete()
 
@@ -231,7 +231,7 @@ def _save(
     audit.record(access, AuditAction.MCP_SAVE, new, linked=sorted(set(new.links.values())))
     if old is None:
         return []
-    spreading.spread_edit(access, old, new)
+    propagation.propagate_edit(access, old, new)
     kept = sorted(
         {*secrets_of(old.connection)} & {*secrets_of(connection)} - {*links, *credentials}
     )
@@ -250,11 +250,11 @@ def _give(saved: SavedServer, changes: Changes) -> None:
         message = f"{quote(spec.name)} {reason}, so it cannot have {quote(saved.name)}."
         changes.problems.append(Problem("error", "custom_not_allowed", message, "server"))
     else:
-        spreading.reserve_secret_names(saved, spec)
+        propagation.reserve_secret_names(saved, spec)
         copy, before = copies.copy_for(saved, spec.key), changes.now.servers.get(saved.name)
         if not copies.is_copy(saved, spec.key, before):
             changes.put_server(saved.name, copies.with_edited_tools(before or {}, {}, copy))
-        spreading.link_unset(saved, changes, list(saved.links))
+        propagation.link_unset(saved, changes, list(saved.links))
 
 
 def _clash(saved: SavedServer, agent: str, own: Connection | None) -> str:

@@ -9,7 +9,7 @@ from catalog.mcp.overview import servers_of
 from hub.access.permissions import Permission
 from hub.api.endpoints import Call, endpoint
 from hub.api.serializers import flag
-from hub.orgs.queries import get_realm
+from hub.orgs.queries import optional_realm
 
 _with_mcp = extend_schema(tags=["mcp"])
 
@@ -45,7 +45,7 @@ def delete_server(call: Call, body: bodies.ServerDeletion) -> dict[str, bool]:
 def enable_everywhere(call: Call, body: bodies.ServerForAll) -> actions.Reach:
     """Enable a saved MCP server on every agent that can take it"""
     access = call.authorize(Permission.MANAGE_MCP)
-    realm = get_realm(access, id=body.realm_id) if body.realm_id else None
+    realm = optional_realm(access, id=body.realm_id)
     return actions.enable_everywhere(access, body.name, realm)
 
 
@@ -54,7 +54,7 @@ def enable_everywhere(call: Call, body: bodies.ServerForAll) -> actions.Reach:
 def disable_everywhere(call: Call, body: bodies.ServerForAll) -> actions.Reach:
     """Disable a saved MCP server on every agent"""
     access = call.authorize(Permission.MANAGE_MCP)
-    realm = get_realm(access, id=body.realm_id) if body.realm_id else None
+    realm = optional_realm(access, id=body.realm_id)
     return actions.disable_everywhere(access, body.name, realm)
 
 

@@ -16,7 +16,7 @@ from cliq.core.problems import errors_in
 from cliq.core.settings.pasting import Report
 from cliq.core.wording import listing, quote
 from hub.access.permissions import Permission
-from hub.orgs.queries import get_realm
+from hub.orgs.queries import optional_realm
 from hub.web.forms import refusals_on
 from hub.web.pages import (
     FORM,
@@ -47,7 +47,7 @@ def edit_server(request: OrgRequest, name: str) -> HttpResponse:
 @org_page(Permission.MANAGE_MCP, POST)
 def switch_server(request: OrgRequest, name: str) -> HttpResponse:
     access, slug = request.access, request.POST.get("realm")
-    realm = get_realm(access, slug=slug) if slug else None
+    realm = optional_realm(access, slug=slug)
     if "disable" in request.POST:
         done, reach = "Disabled", actions.disable_everywhere(access, name, realm)
     else:

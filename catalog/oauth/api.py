@@ -15,7 +15,7 @@ from hub.api.fields import OwnedId, Text, Uuid
 from hub.api.serializers import Reply
 from hub.common.errors import NotFoundError
 from hub.orgs.models import Realm
-from hub.orgs.queries import get_realm
+from hub.orgs.queries import optional_realm
 
 
 class GrantRef(OrgBody):
@@ -35,7 +35,7 @@ class Disconnection(Reply):
 def disconnect(call: Call, body: GrantRef) -> dict[str, bool]:
     """Erase an MCP server's OAuth tokens, and ask the server to revoke them"""
     access = call.authorize(Permission.MANAGE_MCP)
-    realm = get_realm(access, id=body.realm_id) if body.realm_id else None
+    realm = optional_realm(access, id=body.realm_id)
     server = get_server(access.org, body.server, body.name, realm)
     if (grant := Grants(access.org).own(server.get("url", ""), realm)) is None:
         level = f"The realm `{realm}`" if realm else "The org"

@@ -17,7 +17,7 @@ from catalog.oauth.forms import ConnectForm
 from catalog.oauth.queries import Grants, get_server
 from hub.access.permissions import Permission
 from hub.common.addresses import hub_url
-from hub.orgs.queries import get_realm
+from hub.orgs.queries import optional_realm
 from hub.web.forms import bind, refusals_on
 from hub.web.pages import FORM, POST, OrgRequest, PageRequest, org_page, page
 
@@ -27,7 +27,7 @@ from hub.web.pages import FORM, POST, OrgRequest, PageRequest, org_page, page
 def connect(request: OrgRequest) -> HttpResponse:
     org, grants = request.access.org, Grants(request.access.org)
     name, slug = request.GET.get("server", ""), request.GET.get("realm")
-    realm = get_realm(request.access, slug=slug) if slug else None
+    realm = optional_realm(request.access, slug=slug)
     server = get_server(org, name, request.GET.get("agent"), realm)
     url, back = server.get("url", ""), _origin_page(request)
     grant = grants.in_force(url, realm)

@@ -21,7 +21,7 @@ from hub.api.serializers import EpochMillis, Problem, Reply, flag, page_of
 from hub.common.errors import InvalidError
 from hub.common.paging import Page
 from hub.orgs.models import Org, Realm
-from hub.orgs.queries import get_realm
+from hub.orgs.queries import optional_realm
 
 _with_settings = extend_schema(tags=["settings"])
 
@@ -32,7 +32,7 @@ class SecretLevel(OrgBody):
     )
 
     def realm_in(self, access: Access) -> Realm | None:
-        return get_realm(access, id=self.realm_id) if self.realm_id else None
+        return optional_realm(access, id=self.realm_id)
 
 
 class NewSecret(SecretLevel):

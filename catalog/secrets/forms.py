@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from catalog.settings.sheet import as_meant
+from catalog.settings.value_form import as_meant
 from hub.orgs.models import Org, Realm
 from hub.web.forms import SecretTextarea
 

@@ -21,7 +21,7 @@ from cliq.core.settings.changes import secret_warnings
 from hub.access.permissions import Permission
 from hub.common.errors import ConflictError, InvalidError
 from hub.common.paging import paginate
-from hub.orgs.queries import get_realm
+from hub.orgs.queries import optional_realm
 from hub.web.forms import bind, refusals_on
 from hub.web.pages import FORM, POST, OrgRequest, org_page
 from hub.web.stale import in_turn, unless_stale
@@ -128,7 +128,7 @@ def merge(request: OrgRequest, id: UUID) -> HttpResponse:
 def link_mcp_secret(request: OrgRequest, name: str) -> HttpResponse:
     """The button that was pressed has the key, and either the secret's name or a picker."""
     org, slug = request.access.org, request.GET.get("realm")
-    realm = get_realm(request.access, slug=slug) if slug else None
+    realm = optional_realm(request.access, slug=slug)
     level = settings.Level(request.access, shown_version(request, name), realm)
     key, _, offered = request.POST.get("link", "").partition("=")
     if chosen := offered or request.POST.get(f"link:{key}"):

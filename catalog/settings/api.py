@@ -12,12 +12,10 @@ from catalog.oauth.queries import Grants
 from catalog.settings import actions, bodies, queries, serializers
 from catalog.settings.actions import Level
 from catalog.settings.serializers import AgentSettings, describe
-from hub.access.actors import Access
 from hub.access.permissions import Permission
 from hub.api.endpoints import Call, Result, endpoint
 from hub.api.serializers import Problem
-from hub.orgs.models import Realm
-from hub.orgs.queries import get_realm
+from hub.orgs.queries import optional_realm
 
 _with_settings = extend_schema(tags=["settings"])
 
@@ -30,7 +28,7 @@ def get_settings(call: Call, body: bodies.SettingsRef) -> dict[str, Any] | list[
         return _settings(_level(call, body, Permission.READ))
     access = call.authorize(Permission.READ)
     org = access.org
-    realm, stored = _realm(body, access), queries.StoredValues(org)
+    realm, stored = optional_realm(access, id=body.realm_id), queries.StoredValues(org)
     latest, grants = latest_versions(org), Grants(org)
     return [
         describe(access, version, stored.resolve(version.spec, realm), realm, grants)
@@ -86,11 +84,8 @@ def allow_mcp_tools(call: Call, body: bodies.ServerTools) -> dict[str, Any]:
 
 def _level(call: Call, body: bodies.SettingsRef, permission: Permission) -> Level:
     access = call.authorize(permission)
-    return Level(access, require_version(body, access.org), _realm(body, access))
-
-
-def _realm(body: bodies.SettingsRef, access: Access) -> Realm | None:
-    return get_realm(access, id=body.realm_id) if body.realm_id else None
+    version = require_version(body, access.org)
+    return Level(access, version, optional_realm(access, id=body.realm_id))
 
 
 def _settings(level: Level) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from catalog.agents.pages import render_tab, shown_version
 from catalog.mcp.actions import enable_server
 from catalog.refusals import ProblemsError, invalid
-from catalog.settings import actions, queries, sheet
+from catalog.settings import actions, queries, value_form
 from catalog.settings.actions import Level
 from catalog.settings.cards import cards_of
 from catalog.settings.comparison import compare_levels
@@ -52,9 +52,9 @@ def settings(request: OrgRequest, name: str) -> HttpResponse:
     problems: Sequence[Problem] = ()
     refusal = ""
     posted: QueryDict = request.POST
-    overtaken = sheet.overtaken(posted, now, own) if posted and level.is_writable else {}
-    if overtaken:
-        refusal = _stale(overtaken)
+    conflicts = value_form.conflicts(posted, now, own) if posted and level.is_writable else {}
+    if conflicts:
+        refusal = _stale(conflicts)
     elif request.method == "POST":
         try:
             warnings = _clear(request, level) if "clear" in posted else _save(request, level, now)
@@ -63,16 +63,16 @@ def settings(request: OrgRequest, name: str) -> HttpResponse:
             refusal = f"Nothing was saved. {error.message}"
         else:
             show_warnings(request, warnings)
-            posted = sheet.without(posted, posted.getlist("clear"))
-            if "clear" not in posted or not sheet.has_changes(posted, now):
+            posted = value_form.without(posted, posted.getlist("clear"))
+            if "clear" not in posted or not value_form.has_changes(posted, now):
                 return go_to(request, request.get_full_path())
             messages.warning(request, _UNSAVED)
             now, own = queries.settings_of(org, level.version, level.realm)
     inherited = queries.settings_of(org, level.version, None)[0] if level.realm else None
-    lines = sheet.lines_of(now, own, inherited, posted, problems)
+    lines = value_form.lines_of(now, own, inherited, posted, problems)
     if refusal and is_htmx(request):
         # Only the errors change, so the browser keeps the secrets, which no reply may repeat.
-        context = {"lines": lines, "refusal": refusal, "overtaken": overtaken}
+        context = {"lines": lines, "refusal": refusal, "conflicts": conflicts}
         return render(request, "settings/refusal.html", context)
     return _tab(
         request,
@@ -120,8 +120,8 @@ def change_mcp(request: OrgRequest, name: str) -> HttpResponse:
     elif "clear" in posted:
         warnings = actions.update_settings(level, {}, [posted["clear"]])
     else:
-        typed = sheet.fields_under("secret:", posted)
-        secrets = {name: sheet.as_meant(text) for name, text in typed.items()}
+        typed = value_form.fields_under("secret:", posted)
+        secrets = {name: value_form.as_meant(text) for name, text in typed.items()}
         server, replace = posted.get("enable", ""), "replace" in posted
         warnings = enable_server(level, server, secrets, replace=replace)
     show_warnings(request, warnings)
@@ -138,12 +138,14 @@ def add_mcp_servers(request: OrgRequest, name: str) -> HttpResponse:
 
 def _save(request: OrgRequest, level: Level, now: Resolution) -> list[Problem]:
     level.require_writable()
-    added, problems = sheet.added_channels(request.POST, now)
+    added, problems = value_form.added_channels(request.POST, now)
     if problems:
         raise invalid("invalid_params", problems)
     posted = request.POST.dict()
-    links = {key: name for key, name in sheet.fields_under("link:", posted).items() if name}
-    warnings = actions.update_settings(level, sheet.changed_values(posted) | added, links=links)
+    links = {key: name for key, name in value_form.fields_under("link:", posted).items() if name}
+    warnings = actions.update_settings(
+        level, value_form.changed_values(posted) | added, links=links
+    )
     messages.success(request, "Saved.")
     return warnings
 
@@ -156,8 +158,8 @@ def _clear(request: OrgRequest, level: Level) -> list[Problem]:
     return warnings
 
 
-def _stale(overtaken: dict[str, str]) -> str:
-    changes = (f"`{key}` is now {quote(now) if now else 'unset'}" for key, now in overtaken.items())
+def _stale(conflicts: dict[str, str]) -> str:
+    changes = (f"`{key}` is now {quote(now) if now else 'unset'}" for key, now in conflicts.items())
     return f"Nothing was saved. {changed_since('; '.join(changes))} Send it again to replace that."
 
 

@@ -17,7 +17,7 @@ from hub.api.endpoints import Call, endpoint
 from hub.api.fields import OwnedId, Text, Uuid, one_of
 from hub.api.serializers import Reply, flag
 from hub.orgs.models import Realm
-from hub.orgs.queries import get_realm
+from hub.orgs.queries import optional_realm
 
 
 class ExportOrder(OrgBody):
@@ -59,7 +59,7 @@ class PublishPreview(PublicServer):
 def export(call: Call, body: ExportOrder) -> Export:
     """Get the org's MCP servers as an editor's file, with placeholders for secrets"""
     access = call.authorize(Permission.READ)
-    realm = get_realm(access, id=body.realm_id) if body.realm_id else None
+    realm = optional_realm(access, id=body.realm_id)
     return export_servers(access, EDITORS[body.format], realm)
 
 

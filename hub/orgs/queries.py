@@ -36,6 +36,13 @@ def get_realm(access: Access, *, id: UUID | None = None, slug: str | None = None
     return realm
 
 
+def optional_realm(
+    access: Access, *, id: UUID | None = None, slug: str | None = None
+) -> Realm | None:
+    """The realm with this id or slug. With neither, the whole org is meant."""
+    return get_realm(access, id=id, slug=slug) if id or slug else None
+
+
 def first_realm(access: Access) -> Realm:
     """What a page shows until a realm is chosen: the default one, unless that is hidden.
 

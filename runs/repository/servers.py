@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from catalog.mcp import copies, spreading
+from catalog.mcp import copies, propagation
 from catalog.mcp.models import SavedServer
 from catalog.mcp.queries import get_saved_server
 from catalog.settings.actions import Level
@@ -68,10 +68,10 @@ def _put(level: Level, changes: Changes, node: Node, stored: Connection | None) 
         saved = get_saved_server(level.access.org, name)
         if reason := copies.obstacle(spec, {**saved.connection, **_choices(node.value)}):
             raise InvalidError(f"`{spec.name}` {reason}, so it cannot have `{name}`.", field=name)
-        spreading.reserve_secret_names(saved, spec)
+        propagation.reserve_secret_names(saved, spec)
         if (copy := {**copies.copy_for(saved, spec.key), **_choices(node.value)}) != stored:
             changes.put_server(name, copy)
-        spreading.link_unset(saved, changes, list(saved.links))
+        propagation.link_unset(saved, changes, list(saved.links))
         return
     if node["from"].present:
         presets = spec.mcp.presets if spec.mcp else {}

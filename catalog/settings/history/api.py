@@ -20,7 +20,7 @@ from hub.api.endpoints import Call, Result, endpoint
 from hub.api.fields import Boolean, OwnedId, Text, Uuid
 from hub.api.serializers import EpochMillis, Problem, Reply, page_of
 from hub.common.paging import Page
-from hub.orgs.queries import get_realm
+from hub.orgs.queries import optional_realm
 
 _with_settings = extend_schema(tags=["settings"])
 
@@ -55,7 +55,7 @@ class SettingChangeReply(Reply):
 def get_history(call: Call, body: HistoryFilter) -> Page[SettingChange]:
     """List the changes to an agent's values that are not secret, for the org or for one realm"""
     access = call.authorize(Permission.READ)
-    realm = get_realm(access, id=body.realm_id) if body.realm_id else None
+    realm = optional_realm(access, id=body.realm_id)
     level = Level(access, require_version(body, access.org), realm)
     return body.page_of(queries.changes_at(level, body.key or ""))
 

@@ -107,7 +107,7 @@ def changed_values(posted: Mapping[str, str]) -> dict[str, str]:
     }
 
 
-def overtaken(posted: QueryDict, now: Resolution, own: Layer) -> dict[str, str]:
+def conflicts(posted: QueryDict, now: Resolution, own: Layer) -> dict[str, str]:
     """Of the values that the form changes or clears, those that someone else has changed since."""
     saved = {}
     for line in lines_of(now, own, None, QueryDict(), ()):

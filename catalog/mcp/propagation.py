@@ -39,7 +39,7 @@ def link_unset(saved: SavedServer, changes: Changes, placeholders: list[str]) ->
             changes.written[key] = _link(saved.links[placeholder])
 
 
-def spread_edit(access: Access, old: SavedServer, new: SavedServer) -> None:
+def propagate_edit(access: Access, old: SavedServer, new: SavedServer) -> None:
     for level in _levels(access, old):
         if level.realm is None:
             reserve_secret_names(new, level.version.spec)
@@ -47,7 +47,7 @@ def spread_edit(access: Access, old: SavedServer, new: SavedServer) -> None:
         change_servers(level, AuditAction.SETTINGS_UPDATE, change, server=new.name)
 
 
-def spread_deletion(access: Access, saved: SavedServer) -> None:
+def propagate_deletion(access: Access, saved: SavedServer) -> None:
     for level in _levels(access, saved):
         change = partial(_follow_deletion, saved)
         change_servers(level, AuditAction.MCP_DISABLE, change, server=saved.name)
