@@ -16,5 +16,6 @@ def get_saved_server(org: Org, name: str) -> SavedServer:
     saved = saved_servers(org).filter(name=name).first()
     if saved is None:
         hint = suggest(name, list(saved_servers(org).values_list("name", flat=True)))
-        raise NotFoundError(f"The library of {org.slug} has no server {quote(name)}. {hint}")
+        message = f"The library of {org.slug} has no server {quote(name)}."
+        raise NotFoundError(f"{message} {hint}" if hint else message)
     return saved

@@ -151,7 +151,8 @@ def test_deleting_names_who_has_it_and_with_force_leaves_nothing_behind(cast, li
         {"agent": "gemini", "realm": "default"},
     ]
     assert library.kinds() == library.api.data("secrets/get")["items"][0]["used_by"] == []
-    library.api.error("mcp/delete", 404, name="wiki")
+    gone = library.api.error("mcp/delete", 404, name="wiki")
+    assert gone["message"] == "The library of acme has no server `wiki`."
 
 
 def test_an_earlier_preset_stays_as_stored_until_the_newer_is_chosen(cast, library):
