@@ -13,7 +13,7 @@ from cliq.core.requirements import unmet_by_servers, unmet_oauth, unmet_settings
 from cliq.core.settings.resolution import Resolution, Value, resolve
 from cliq.core.settings.servers import Connection, secrets_of
 from cliq.core.spec import ANY_SERVER, AgentSpec
-from cliq.core.wording import counted, one_line, quote
+from cliq.core.wording import one_line, quote
 from cliq.engine.connections import ConnectionResult
 from cliq.engine.invocation.oauth import authorize
 from cliq.engine.invocation.payload import servers_of
@@ -103,7 +103,7 @@ def _listed(
         for each in found[:MAX_TOOLS]
     )
     count = f"more than {MAX_TOOLS:,}" if len(found) > MAX_TOOLS else len(found)
-    return ConnectionResult(True, f"It offers {counted(count, 'tool')}.", tools)
+    return ConnectionResult(True, f"It offers {count} tool{'' if count == 1 else 's'}.", tools)
 
 
 def _literals(connection: Connection) -> Iterator[str]:
