@@ -7,7 +7,7 @@ from cliq.core.spec import AgentSpec
 from hub.audit.models import AuditEvent
 from tests.support.formats import CENDRIIX, blueprint, case, clear_ideas
 from tests.support.manifests import manifest, register
-from tools import demo_formats
+from tools.demo import other_formats
 
 AGENTS = {
     "clio": {"files": blueprint("guest", mcp_servers={"wiki": "wiki ${WIKI_TOKEN}"})},
@@ -161,7 +161,7 @@ def test_the_register_form_recognises_the_format(cast):
 
 
 def test_the_demo_shows_an_agent_of_each_format(cast):
-    demo_formats.fill(cast.owner.api)
+    other_formats.fill(cast.owner.api)
 
     own = [row for row in cast.member.api.data("agents/get") if not row["is_system"]]
     listed = cast.member.browser.get("/orgs/acme/agents/?origin=custom").text

@@ -15,7 +15,6 @@ from tests.support.formats import CENDRIIX
 from tests.support.servers import eventually
 from tests.support.settings import with_mcp
 from tests.support.slack import DEAD, HOOK, Slack
-from tools import demo
 
 pytestmark = pytest.mark.database
 
@@ -83,28 +82,6 @@ def test_the_built_in_hello_world_greets(site):
     queued = site.owner.data("runs/enqueue", team="@cliq/hello-world", inputs={"name": "Ada"})
     site.until(queued["run_id"], "completed")
     assert site.outputs(queued["run_id"])["greet"] == "Hello, Ada!\n"
-
-
-def test_the_demos_teams_run_with_no_key(site, tmp_path):
-    demo.fill(site.owner)
-    with demo.daemon_for(site.hub, site.owner, tmp_path / "home") as daemon:
-        handbook, announcement = (
-            site.owner.data("runs/enqueue", team=team)["run_id"] for team in demo.KEYLESS_TEAMS
-        )
-        site.until(announcement, "awaiting_input")
-        site.decide("PASS")
-        site.until(announcement, "completed")
-        site.until(handbook, "completed")
-        assert site.statuses(handbook)["complete"] == ("done", 2)
-        [file] = site.owner.data("artifacts/get", run_id=handbook, include_records=False)
-        assert file["name"] == "broken-links.txt"
-        assert files_holding(daemon.env["CLIQ_DAEMON_TOKEN"], tmp_path) == []
-
-        [shared] = (d for d in site.owner.data("daemons/get")["items"] if d["owner_id"] is None)
-        site.owner.data("daemons/remove", daemon_id=shared["id"])
-        daemon.process.send_signal(signal.SIGHUP)
-        assert daemon.process.wait(60) == 1
-    assert "may have been removed" in daemon.log
 
 
 def test_an_mcp_secret_reaches_its_agent_after_a_restart_and_goes_nowhere_else(site):

@@ -1,0 +1,1 @@
+"""`make demo`: a throwaway Hub and daemon, filled from examples/ through the public API."""
