@@ -49,7 +49,8 @@ def test_the_demo_runs_all_four_formats_and_insights_adds_its_runs_up(local_hub,
 
 def check_the_mixed_team(site, first, second):
     def steps(run_id, phase):
-        return {s["name"] for s in site.owner.data("runs/get_steps", run_id=run_id, phase=phase)}
+        listed = site.owner.data("runs/get_steps", run_id=run_id, phase=phase)["items"]
+        return {step["name"] for step in listed}
 
     assert site.settled(first)["state"] == "completed"
     assert steps(first, "diagnose") >= {"reproducer", "historian"}

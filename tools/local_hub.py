@@ -54,7 +54,7 @@ class LocalHub:
             self.process = subprocess.Popen(
                 _manage(*arguments), env=self.env, stdout=log, stderr=log
             )
-        deadline = time.monotonic() + 90
+        deadline = time.monotonic() + 300
         while self.log.count("Cliq Hub is at") == greetings:
             if self.process.poll() is not None or time.monotonic() > deadline:
                 self.stop()
