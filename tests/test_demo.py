@@ -99,7 +99,7 @@ def check_insights(owner):
     runs = [run for run in owner.data("runs/get")["items"] if not run["parent_run_id"]]
     for run in runs:
         run["usage"] = owner.data("runs/get_usage", run_id=run["run_id"])
-    insights = owner.data("insights/get", group_by="team")
+    insights = owner.data("insights/get", group_by="team", since="2026-01-01")  # for the import
 
     by_team = {group["key"]: group for group in insights["groups"]}
     assert by_team.keys() == {run["team_label"] for run in runs}
@@ -125,8 +125,8 @@ def sums_of(runs):
         "success_rate": states["completed"] / (states["completed"] + states["failed"]),
         "timed": len(times),
         "median_ms": pytest.approx(statistics.median(times), abs=1),
-        "tokens_in": sum(each["with_nested"]["total_tokens_in"] for each in totals),
-        "tokens_out": sum(each["with_nested"]["total_tokens_out"] for each in totals),
+        "tokens_in": sum(each["with_nested"]["total_tokens_in"] or 0 for each in totals),
+        "tokens_out": sum(each["with_nested"]["total_tokens_out"] or 0 for each in totals),
         "known_cost_usd": sum(each["known_cost_usd"] for each in totals),
         "cost_usd": None if None in costs else sum(costs),
     }
