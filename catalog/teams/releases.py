@@ -99,14 +99,8 @@ class Release:
             if ref.name == TEAM_FILE and definition.get("name") is None:
                 own.append(("missing_field", "name", "The team has no name.", "Add `name`."))
             if not ref.version and definition.get("version") is None:
-                own.append(
-                    (
-                        "missing_field",
-                        "version",
-                        "The team has no version.",
-                        "Add `version: 1.0.0`.",
-                    )
-                )
+                hint = "Add `version: 1.0.0`."
+                own.append(("missing_field", "version", "The team has no version.", hint))
         if ref.scope != self.org.slug:
             message = f"The scope is {quote(ref.scope)}, but the org is `{self.org.slug}`."
             own.append(("wrong_scope", "name", message, "Leave the scope out of the name."))

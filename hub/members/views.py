@@ -34,9 +34,9 @@ def change_role(request: OrgRequest, user_id: UUID) -> HttpResponse:
     role = request.POST.get("role", "")
     if role not in Role.values:
         raise InvalidError(f"The role must be one of {', '.join(Role.values)}.")
-    before = Role(queries.get_member(request.access.org, user_id).role)
+    member = queries.get_member(request.access.org, user_id)
+    before = Role(member.role)
     try:
-        member = queries.get_member(request.access.org, user_id)
         change = f"{member} now has the {member.role} role"
         require_unchanged(request.POST, member.role, role, change)
         member = actions.change_role(request.access, user_id, Role(role))

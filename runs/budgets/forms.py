@@ -41,8 +41,7 @@ class BudgetForm(forms.Form):
 class RaiseForm(BudgetForm):
     def __init__(self, data: Mapping[str, Any] | None = None, *, run: Run) -> None:
         super().__init__(data, initial=run.limits, auto_id="raise-%s")
-        self.fields[
-            "max_cost_usd"
-        ].help_text = (
+        last = self.fields["max_cost_usd"]
+        last.help_text = (
             "Both are totals for the whole run, and replace its limits. An empty one is no limit."
         )
