@@ -81,10 +81,13 @@ class Chart:
     @property
     def dates(self) -> list[tuple[float, str]]:
         every = math.ceil(len(self.series) / _MOST_DATES)
+        places = range(every // 2, len(self.series), every)
+        # Centred, since a date just short of the last column would be read as that column's.
+        first = (len(self.series) - 1 - (places[-1] - places[0])) // 2
         is_long = (self.series[-1][0].until - self.series[0][0].since).days > 366
         return [
             (self._middle(at), wording.day(self.series[at][0].since, with_year=is_long))
-            for at in range(every // 2, len(self.series), every)
+            for at in range(first, len(self.series), every)[: len(places)]
         ]
 
     @property

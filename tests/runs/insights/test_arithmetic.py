@@ -53,3 +53,12 @@ def test_a_chart_of_any_size_stays_inside_a_short_scale(size):
 def test_any_range_fits_a_chart():
     ever = Days(date.min, date.max)
     assert len(ever) / step_for(ever) <= MOST_COLUMNS
+
+
+@pytest.mark.parametrize("count", [1, 7, 30, 90])
+def test_a_charts_dates_are_centred(count):
+    days = [date(2026, 1, 1) + timedelta(days=at) for at in range(count)]
+    chart, *_ = charts_of([(Days(day, day), Figures()) for day in days], of_attempts=False)
+
+    left, right = chart.dates[0][0], 100 - chart.dates[-1][0]
+    assert abs(left - right) <= chart.width + 0.1
