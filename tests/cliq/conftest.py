@@ -56,7 +56,7 @@ class Machine:
         output._console.cache_clear()
         printed = (streams[name].buffer.getvalue().decode() for name in ("stdout", "stderr"))
         result = subprocess.CompletedProcess(args, ended.value.code, *printed)
-        assert result.returncode == exits, result.stderr
+        assert exits in (None, result.returncode), result.stderr
         return result
 
     @contextmanager
