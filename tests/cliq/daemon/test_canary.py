@@ -16,6 +16,7 @@ from tests.runs.test_clio_runner import Experts, child
 from tests.runs.test_handoffs import add
 from tests.support.agents import Bench
 from tests.support.engine import sh
+from tests.support.fence import FENCE
 from tests.support.formats import CENDRIIX, blueprint
 from tests.support.manifests import ROOT
 from tests.support.model_apis import Say, refusal
@@ -121,7 +122,7 @@ def site(new_hub, tmp_path, model, clear_ideas_runtime, monkeypatch):
         owner = hub.bootstrap("acme", "ada")
         for body in bodies:
             owner.data("agents/register", **body)
-        with LocalDaemon({**env, "CLIQ_TOKEN": owner.token}, "--hub", hub.url) as daemon:
+        with LocalDaemon({**env, **FENCE, "CLIQ_TOKEN": owner.token}, "--hub", hub.url) as daemon:
             yield Site(tmp_path, hub, owner, None, daemon)
 
 
