@@ -59,10 +59,10 @@ def check_the_mixed_team(site, first, second):
 
     site.approve(second)
 
-    [to_zoe], [to_jose] = site.help_desk.replies.values()
-    assert all(MARK in reply and "choose UTF-8" in reply for reply in (to_zoe, to_jose))
-    assert "Dear Zoë Martin, the fault is ours. You are the first" in to_zoe
-    assert "Dear José Ortega, the fault is ours. We have 2 reports" in to_jose
+    [first_reply], [second_reply] = site.help_desk.replies.values()
+    assert all(MARK in reply and "choose UTF-8" in reply for reply in (first_reply, second_reply))
+    assert "Dear Corner Café, the fault is ours. You are the first" in first_reply
+    assert "Dear The Crêperie, the fault is ours. We have 2 reports" in second_reply
     [issue] = site.owner.data("cortex/query", selector={"id": "LAN-412"})["items"]
     assert (issue["data"]["tickets"], issue["run_id"]) == (["101", "102"], second)
 

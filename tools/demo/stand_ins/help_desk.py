@@ -8,10 +8,10 @@ from starlette.routing import Route
 
 # The customer, the subject and the description.
 TICKETS = {
-    101: ("Zoë Martin", "Garbled names in my export", "Excel shows ZoÃ« when I open an export."),
-    102: ("José Ortega", "Accents are broken", "Since Monday, each export mangles our accents."),
-    103: ("Priya Nair", "I cannot get in", "Every sign-in link says that it has expired."),
-    104: ("Tom Becker", "Woken at 3 am", "My reminder for 9:00 came in the middle of the night."),
+    101: ("Corner Café", "Garbled names in my export", "Excel shows CafÃ© when I open an export."),
+    102: ("The Crêperie", "Accents are broken", "Since Monday, each export mangles our accents."),
+    103: ("City Library", "I cannot get in", "Every sign-in link says that it has expired."),
+    104: ("Night Bakery", "Woken at 3 am", "My reminder for 9:00 came in the middle of the night."),
 }
 
 

@@ -22,7 +22,7 @@ FAULTS = (
     Fault(
         "LAN-412",
         "export",
-        "Add a contact named Zoë, make an export, and open it in Excel.",
+        "Add a contact named Café, make an export, and open it in Excel.",
         "Since 2.1, an export has no byte-order mark, so Excel guesses the wrong encoding.",
         "Open the export with Data > From Text/CSV, and choose UTF-8.",
     ),
