@@ -152,7 +152,7 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
     }
 else:
-    _database["CONN_HEALTH_CHECKS"] = True
+    _database["ENGINE"] = "hub.ops.postgresql"
     # By default the pool waits ever longer to reconnect, and a long outage would outlast itself.
     _pool = {"min_size": 1, "max_size": REQUEST_THREADS + 2, "timeout": 5, "reconnect_timeout": 5}
     _database["OPTIONS"] = {

@@ -1,0 +1,1 @@
+"""A database backend, which Django finds by the name of its `base` module."""
