@@ -31,6 +31,7 @@ from hub.access.permissions import Permission
 from hub.audit import actions as audit
 from hub.audit.models import AuditAction
 from hub.common.errors import ConflictError, ForbiddenError, InvalidError
+from hub.common.sql import insert_unless_taken
 from hub.orgs.models import Org
 
 IN_USE = "agent/in_use"
@@ -188,11 +189,11 @@ def store_version(
         "needs_settings": bool(resolve(spec).missing),
     }
     version_id = uuid4()  # a new agent can point at it at once, since keys are checked on commit
-    agent, is_new = Agent.objects.select_for_update().get_or_create(
-        org=org,
-        key=spec.key,
-        defaults={"name": spec.name, "is_builtin": org is None, "latest_id": version_id, **listed},
+    new = Agent(
+        org=org, key=spec.key, name=spec.name, is_builtin=not org, latest_id=version_id, **listed
     )
+    agent = _add_or_lock(new)
+    is_new = agent is new
     if not spec.version:
         spec = replace(spec, version=_version_after(None if is_new else agent.latest, checked))
     version, outcome = (None, Outcome.CREATED) if is_new else _place(agent, spec, checked, force)
@@ -227,6 +228,14 @@ def update_latest(access: Access | None, agent: Agent) -> None:
     agent.save(update_fields=["latest", *Listed.COPIED])
     # A realm that is closed to this actor follows when it approves the version.
     mark_secrets(latest, ~Q(realm__in=access.closed_realms) if access else Q())
+
+
+def _add_or_lock(new: Agent) -> Agent:
+    """The new agent, or else the one that has its name. That may be removed before it is locked."""
+    while not insert_unless_taken(new):
+        if agent := Agent.objects.select_for_update().filter(org=new.org_id, key=new.key).first():
+            return agent
+    return new
 
 
 def _place(

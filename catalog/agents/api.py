@@ -6,10 +6,10 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.fields import BooleanField, CharField
 
 from catalog.agents import actions, bodies, queries, serializers
+from catalog.agents.details import versions_and_users
 from catalog.agents.models import AgentVersion
 from catalog.agents.serializers import describe
 from catalog.teams.impact import broken_by_agent
-from catalog.teams.queries import versions_using
 from cliq.core.diff import compare
 from cliq.core.formats import CheckedManifest, Submission, Text, cendriix
 from hub.access.permissions import Permission
@@ -83,12 +83,8 @@ def get_details(call: Call, body: bodies.AgentRef) -> dict[str, Any]:
     """Get one version of an agent, by default the latest"""
     org = call.authorize(Permission.READ).org
     version = require_version(body, org)
-    return {
-        **describe(version),
-        "origin": version.origin,
-        "versions": queries.version_summaries(version.agent_id),
-        "used_by": versions_using(org, version.agent.key),
-    }
+    versions, users = versions_and_users(org, version)
+    return {**describe(version), "origin": version.origin, "versions": versions, "used_by": users}
 
 
 @endpoint(BooleanField(help_text="False if nothing matched."))

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery
 
 from catalog.agents.models import Agent, AgentVersion
 from cliq.core.builtins import builtin_manifests
@@ -123,12 +123,6 @@ def history_of(agent: Agent) -> QuerySet[AgentVersion]:
     return agent.versions.defer("manifest_json", "search_text").order_by("-rank")
 
 
-def version_summaries(agent_id: UUID) -> list[Any]:
-    """The same, as rows for a reply."""
-    versions = AgentVersion.objects.filter(agent=agent_id).order_by("-rank")
-    return list(versions.values("id", "version", "created_at", "updated_at"))
-
-
 def shadows_builtin(agent: Agent) -> bool:
     return not agent.is_builtin and agent.key in builtin_manifests()
 
@@ -136,7 +130,11 @@ def shadows_builtin(agent: Agent) -> bool:
 @lru_cache(256)
 def _version_rows(org_id: UUID, include_manifest: bool) -> QuerySet[AgentVersion, Any]:
     """Kept because building it takes longer than running it. Filter it, and never evaluate it."""
-    versions = AgentVersion.objects.filter(_visible_to(org_id, "agent__"))
+    # With `_visible_to` or with `Exists`, PostgreSQL would read all the org's agents for one page.
+    shadow = Agent.objects.filter(org=org_id, key=OuterRef("agent__key")).values("id")
+    versions = AgentVersion.objects.alias(shadow=Subquery(shadow)).filter(
+        Q(agent__org=org_id) | Q(agent__org=None, shadow=None)
+    )
     rows: QuerySet[AgentVersion, Any] = versions.order_by(*_BY_NAME.order).values(
         *("id", "version", "created_at", "updated_at"),
         *("rank", "description", "agent_type", "format"),

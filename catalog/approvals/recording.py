@@ -11,7 +11,10 @@ from catalog.approvals.models import Approval
 from catalog.approvals.queries import Ledger, Standing
 from catalog.approvals.subjects import Subject, Version, authorship_of
 from hub.access.actors import Access
+from hub.common.sql import Select
 from hub.orgs.models import Realm
+
+_RESTRICTED = Select(Realm, sql="FROM hub_realm WHERE org_id = %s AND is_restricted ORDER BY id")
 
 
 def decide(access: Access, realm: Realm, subject: Subject, *, is_withdrawn: bool = False) -> None:
@@ -66,4 +69,6 @@ def _keep(realm: Realm, approved: Iterable[Standing]) -> None:
 
 
 def _restricted_realms(access: Access) -> Iterable[Realm]:
-    return access.org.realms.filter(is_restricted=True).order_by("id")
+    for [realm] in _RESTRICTED.rows(access.org.id):
+        realm.org = access.org
+        yield realm

@@ -10,23 +10,12 @@ from cliq.core.builtins import BUILTIN_SCOPE
 from cliq.core.teams import TeamRef
 from cliq.core.wording import quote
 from hub.common.errors import NotFoundError
-from hub.common.sql import Select
+from hub.common.sql import fetch
 from hub.orgs.models import Org
 
 TAG_MARK = "\n\x1f"  # stands before each tag in `search_text`
 
-_USING = Select(
-    *(TeamVersion, Team),
-    defer=("files_json", "search_text"),
-    sql="""
-        FROM catalog_teamversion
-        JOIN catalog_team ON catalog_team.latest_id = catalog_teamversion.id
-        WHERE catalog_teamversion.id IN (
-            SELECT version_id FROM catalog_need WHERE org_id = %s AND name = %s
-        )
-        ORDER BY catalog_team.name
-    """,
-)
+_NEEDED = "SELECT 1 FROM catalog_need WHERE (org_id = %s OR org_id IS NULL) AND name = %s LIMIT 1"
 
 
 def teams_of(org: Org, *, query: str = "", tag: str = "", scope: str = "") -> QuerySet[Team]:
@@ -99,18 +88,9 @@ def users_of(org_id: UUID, name: str) -> QuerySet[Need]:
     return slim.order_by("version__team__name", "id")
 
 
-def versions_using(org: Org, name: str) -> list[TeamVersion]:
-    """The versions that `users_of` finds, each once."""
-    versions = []
-    for version, team in _USING.rows(org.id, name):
-        version.team, team.org = team, org
-        versions.append(version)
-    return versions
-
-
 def is_needed(org_id: UUID, name: str) -> bool:
     """Whether some version of some team, built-in ones included, names this."""
-    return Need.objects.filter(Q(org=org_id) | Q(org=None), name=name).exists()
+    return bool(fetch(_NEEDED, org_id, name))
 
 
 def _in_scope(org: Org, scope: str = "", prefix: str = "") -> Q:

@@ -10,7 +10,7 @@ from datetime import UTC
 from typing import Any
 from uuid import UUID
 
-from django.db import connection
+from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import DateTimeField, Field, JSONField, Model
 
 
@@ -48,8 +48,10 @@ class Select:
         instances = []
         for model, fields in self._fields.items():
             values = {field.attname: _read(field, next(stored)) for field in fields}
-            instance = model.from_db(connection.alias, list(values), list(values.values()))
-            instances.append(None if instance.pk is None else instance)
+            if values[model._meta.pk.attname] is None:
+                instances.append(None)
+            else:
+                instances.append(model.from_db(DEFAULT_DB_ALIAS, [*values], [*values.values()]))
         return instances
 
 
@@ -58,6 +60,22 @@ def fetch(sql: str, *parameters: str | UUID | None) -> list[tuple[Any, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(sql, [p.hex if isinstance(p, UUID) else p for p in parameters])
         return list(cursor.fetchall())
+
+
+def insert_unless_taken(row: Model) -> bool:
+    """False if a unique constraint is in the way. The ORM needs a savepoint to tell that."""
+    fields, table = row._meta.concrete_fields, row._meta.db_table
+    columns = ", ".join(f'"{field.column}"' for field in fields)
+    places = ", ".join(["%s"] * len(fields))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO {table} ({columns}) VALUES ({places}) ON CONFLICT DO NOTHING",
+            [field.get_db_prep_save(field.pre_save(row, True), cursor.db) for field in fields],
+        )
+        if not cursor.rowcount:
+            return False
+    row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
+    return True
 
 
 def _read(field: "Field[Any, Any]", stored: Any) -> Any:

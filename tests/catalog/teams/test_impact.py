@@ -75,6 +75,19 @@ def test_a_nested_teams_new_required_input_breaks_its_parent(cast, tally):
     }
 
 
+def test_an_agents_details_name_each_version_and_each_team_once(cast, tally):
+    register(cast.operator, manifest("tally", "10.0.0"))
+    publish(cast.operator, team_text("follows", "2.0.0", "name: a, agent: tally"))
+
+    for shown in ("1.0.0", "10.0.0"):
+        details = cast.member.api.data("agents/get_details", name="tally", version=shown)
+        assert [each["version"] for each in details["versions"]] == ["10.0.0", "1.0.0"]
+        assert details["used_by"] == [
+            {"team": "@acme/follows", "version": "2.0.0"},
+            {"team": "@acme/pins", "version": "1.0.0"},
+        ]
+
+
 def test_a_needed_agent_goes_only_with_force(cast, tally):
     api = cast.operator.api
     used_by = api.data("agents/get_details", name="tally")["used_by"]
