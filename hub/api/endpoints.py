@@ -7,18 +7,18 @@ from functools import wraps
 from typing import Any, cast, get_type_hints
 from uuid import UUID
 
-from django.http import HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.utils import extend_schema, inline_serializer
 from pydantic import BaseModel
 from rest_framework import serializers
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
-from rest_framework.response import Response
 
 from hub.access.actors import Access, Actor
 from hub.access.permissions import Permission
 from hub.api.authentication import BearerAuthentication, BrowserAuthentication
 from hub.api.bodies import B, owned_ids, parse
+from hub.api.json import Renderer
 from hub.api.schema import error_responses
 from hub.common.errors import NotFoundError
 
@@ -109,7 +109,7 @@ def endpoint(
             {"ok": serializers.BooleanField(), **deepcopy(declared)},
         )
 
-        def answer(request: Request, sent: object, **path: str) -> Response:
+        def answer(request: Request, sent: object, **path: str) -> tuple[dict[str, Any], int]:
             if model:
                 body = parse(model, sent)
                 result = handler(Call(request, body), body, **path)
@@ -118,11 +118,13 @@ def endpoint(
             if not isinstance(result, Result):
                 result = Result(result)
             reply = envelope.to_representation({"ok": True, "data": result.data, **result.extra})
-            return Response(reply, status=result.status or statuses[0])
+            return reply, result.status or statuses[0]
 
         @wraps(handler)
-        def view(request: Request, **path: str) -> Response:
-            return answer(request, request.data if model else None, **path)
+        def view(request: Request, **path: str) -> HttpResponse:
+            reply, status = answer(request, request.data if model else None, **path)
+            # DRF's response would keep the data, in a cycle, until the next garbage collection.
+            return HttpResponse(Renderer().render(reply), Renderer.media_type, status)
 
         responses = {**dict.fromkeys(statuses, envelope), **error_responses()}
         documented = extend_schema(request=model, responses=responses)
@@ -135,7 +137,8 @@ def endpoint(
 
 def reply_of(view: View, request: Request, body: Mapping[str, Any]) -> dict[str, Any]:
     """What an `endpoint` replies to this body, from the person or service that sent `request`."""
-    return dict(vars(view)["answer"](request, body).data)
+    reply, _ = vars(view)["answer"](request, body)
+    return dict(reply)
 
 
 def route(method: str, policy: Mapping[str, Any] | None = None) -> Callable[[View], View]:

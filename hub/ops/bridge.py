@@ -158,7 +158,8 @@ def _respond(django: Wsgi, environ: dict[str, Any]) -> Reply:
         close_old_connections()  # as closing the response would, which another thread will do
     else:
         with closing(response):
-            reply.body = response.content
+            # DRF's view is in a cycle, and would keep the content until it is collected.
+            reply.body, response.content = response.content, b""
     return reply
 
 

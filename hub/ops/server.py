@@ -8,6 +8,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
@@ -16,17 +17,19 @@ from typing import Any, Self
 from celery import beat, current_app
 from django import setup
 from django.conf import settings
+from django.core.wsgi import get_wsgi_application
 from django.db import connection
+from django.urls import reverse
 from django.utils.module_loading import import_string
 from granian import Granian, loops
 from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
+from cliq.core.builtins import builtin_manifests
 from hub.ops.stopping import WorkerLoop, accept_termination, stop_on_signal
 
 _STOP_SECONDS = 10
-_WORKER = ["worker", "--pool=threads", "--concurrency=4", "--without-gossip", "--without-mingle"]
 
 
 @dataclass(frozen=True)
@@ -78,9 +81,11 @@ def serve(bind: Bind, *, workers: int, with_jobs: bool, on_ready: Callable[[], N
         from hub.ops.metrics import share_between_processes
 
         share_between_processes(settings.DATA_DIR / "metrics" / f"{bind.host}-{bind.port}")
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # `serve` has run them
     _release_database()
+    _load_what_children_share()
     gc.freeze()  # or the collector would write to, and so copy, the pages that the children share
-    gc.set_threshold(2_000)  # a reply's memory is freed only by the collector
+    gc.set_threshold(2_000)  # a request's memory is freed only by the collector
     stop_on_signal(server.signal_handler_interrupt)
     with _kept_running(_run_jobs) if with_jobs else nullcontext():
         threading.Thread(target=_await_port, args=(bind, on_ready), daemon=True).start()
@@ -91,6 +96,21 @@ def serve(bind: Bind, *, workers: int, with_jobs: bool, on_ready: Callable[[], N
 def _worker_loop() -> asyncio.AbstractEventLoop:
     asyncio.set_event_loop(loop := WorkerLoop())
     return loop
+
+
+def run_apart(work: Callable[[], None]) -> None:
+    """In a process of its own. What it left in this one's memory would stay there for good."""
+    _release_database()
+    with ProcessPoolExecutor(1, initializer=_set_up_child) as process:
+        process.submit(work).result()
+
+
+def _load_what_children_share() -> None:
+    """Once, before the fork, and not once in each."""
+    get_wsgi_application()
+    reverse("home")  # which compiles every route
+    builtin_manifests()
+    current_app.loader.import_default_modules()
 
 
 def _release_database() -> None:
@@ -124,12 +144,18 @@ def _run_jobs() -> None:
         finally:
             os._exit(1)  # to be started again
 
-    _end_with_parent()
     accept_termination()
-    os.environ["CELERY_SKIP_CHECKS"] = "1"  # `serve` has run them
-    setup()  # for a system that spawns and does not fork
+    _set_up_child()
     threading.Thread(target=keep_time, daemon=True).start()
-    current_app.start(["--quiet", *_WORKER])
+    # Not through Celery's command line, which loads 6 MB for its shell.
+    current_app.Worker(
+        pool_cls="threads", concurrency=4, without_gossip=True, without_mingle=True, quiet=True
+    ).start()
+
+
+def _set_up_child() -> None:
+    _end_with_parent()
+    setup()  # for a system that spawns and does not fork
 
 
 def _end_with_parent() -> None:

@@ -5,7 +5,7 @@ import logging
 import sqlite3
 from traceback import walk_tb
 
-import redis
+from django.conf import settings
 from django.core.exceptions import ObjectDoesNotExist
 from django.db import DatabaseError, IntegrityError, InterfaceError, OperationalError
 from psycopg.errors import DeadlockDetected, DiskFull
@@ -29,7 +29,7 @@ def as_unavailable(error: BaseException) -> UnavailableError | None:
         return UnavailableError(message, headers={"Retry-After": "10"})
     if isinstance(error, OperationalError | InterfaceError):
         return _outage("its database", error)
-    if isinstance(error, redis.ConnectionError | redis.TimeoutError):
+    if settings.REDIS_URL and _is_redis_outage(error):
         return _outage("Redis", error)
     return None
 
@@ -61,6 +61,12 @@ def _is_full_disk(error: BaseException) -> bool:
         return error.errno in (errno.ENOSPC, errno.EDQUOT)
     cause = error.__cause__
     return isinstance(cause, DiskFull) or getattr(cause, "sqlite_errorcode", 0) in _SQLITE_FULL
+
+
+def _is_redis_outage(error: BaseException) -> bool:
+    import redis  # 6 MB, which a Hub without Redis is spared
+
+    return isinstance(error, redis.ConnectionError | redis.TimeoutError)
 
 
 def _outage(service: str, error: BaseException) -> UnavailableError:

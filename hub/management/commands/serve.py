@@ -11,7 +11,7 @@ from hub.accounts.actions import issue_link
 from hub.accounts.queries import is_first_run
 from hub.common.addresses import note_served_address
 from hub.ops.database import prepare_database
-from hub.ops.server import Bind, serve
+from hub.ops.server import Bind, run_apart, serve
 
 
 class Command(BaseCommand):
@@ -25,7 +25,7 @@ class Command(BaseCommand):
         if workers < 1:
             raise CommandError("--workers must be 1 or more.")
         address = _claim(bind)
-        prepare_database()
+        run_apart(prepare_database)
         note_served_address()
         greeting = f"Cliq Hub is at {settings.HUB_URL}"
         if is_first_run():
