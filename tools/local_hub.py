@@ -30,6 +30,7 @@ class LocalHub:
         self.port = port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.workers = workers
+        self.program = [sys.executable, str(ROOT / "manage.py")]
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(_FOREIGN)}
         self.env = {**inherited, "HUB_DATA_DIR": str(data_dir), "HUB_URL": self.url, **env}
         self.log_path = data_dir.with_suffix(".log")
@@ -52,7 +53,7 @@ class LocalHub:
         arguments = ["serve", "--bind", f"127.0.0.1:{self.port}", "--workers", str(self.workers)]
         with self.log_path.open("ab") as log:
             self.process = subprocess.Popen(
-                _manage(*arguments), env=self.env, stdout=log, stderr=log
+                [*self.program, *arguments], env=self.env, stdout=log, stderr=log
             )
         deadline = time.monotonic() + 300
         while self.log.count("Cliq Hub is at") == greetings:
@@ -76,7 +77,7 @@ class LocalHub:
 
     def manage(self, *arguments: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
         return subprocess.run(
-            _manage(*arguments), env=self.env, input=stdin, capture_output=True, text=True
+            [*self.program, *arguments], env=self.env, input=stdin, capture_output=True, text=True
         )
 
     def sign_in(self, username: str) -> httpx.Client:
@@ -114,7 +115,3 @@ class Session:
 def _is_open(port: int) -> bool:
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-def _manage(*arguments: str) -> list[str]:
-    return [sys.executable, str(ROOT / "manage.py"), *arguments]
