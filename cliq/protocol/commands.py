@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Annotated, Any, ClassVar, Literal
 from uuid import UUID
 
-from pydantic import AfterValidator, Field, field_serializer
+from pydantic import AfterValidator, ConfigDict, Field, field_serializer
 
 from cliq.core.budgets import Budget
 from cliq.core.pricing import Price, digits_of
@@ -153,6 +153,11 @@ COMMANDS: Mapping[str, type[Command]] = {
 
 class Delivery(Message):
     """A command on its way. `path` says which of `COMMANDS` its body is."""
+
+    # The Hub always sends every field, though a daemon can do without some.
+    model_config = ConfigDict(
+        json_schema_extra={"required": ["id", "method", "path", "body", "delivery_count"]}
+    )
 
     id: UUID
     method: str = "POST"

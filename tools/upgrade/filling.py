@@ -23,7 +23,7 @@ class Counter(StandardAgent):
         ctx.submit_artifact({"name": "count.txt", "content": "three"})
         return {"text": "Counted.", "data": {"count": 3}}
 
-Counter().start()
+Counter("counter").start()
 """
 FOREIGN = ("ticket-digest", "field-survey", "licence-audit")
 

@@ -28,6 +28,7 @@ class Command(BaseCommand):
         parser.add_argument("--email", required=True)
         parser.add_argument("--password-stdin", action="store_true", help="instead of a prompt")
         parser.add_argument("--json", action="store_true")
+        parser.add_argument("--skip-checks", action="store_true", help="it always does")
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["password_stdin"]:
