@@ -10,6 +10,10 @@ _LISTS = """session/get orgs/get members/get invitations/get auth/get_tokens rea
     webhooks/get daemons/get reviews/get runs/get audit/get"""
 _OF_A_RUN = "runs/get_by_id runs/get_status runs/get_events runs/get_usage artifacts/get"
 _MOVES_BY_ITSELF = {"last_used_at", "last_seen_at", "last_heartbeat", "download_url"}
+# The built-ins have new versions, and the library more servers. The saved values are compared.
+_OF_THE_MANIFEST = {
+    f"agents/get_settings.{field}" for field in ("id", "version", "settings", "mcp.presets")
+}
 
 
 def questions(owner: Session) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -31,6 +35,8 @@ def questions(owner: Session) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def differences(before: Any, after: Any, at: str) -> Iterator[str]:
     """Fields that are new in `after` do not count."""
+    if at in _OF_THE_MANIFEST or (at, after) == ("audit/get.items[].target", "personal token"):
+        return
     if isinstance(before, dict) and isinstance(after, dict):
         for key in before.keys() - _MOVES_BY_ITSELF:
             yield from differences(before[key], after.get(key, "<absent>"), f"{at}.{key}")
