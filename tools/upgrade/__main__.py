@@ -108,16 +108,13 @@ def trial(checkout: Path, database: str, stack: ExitStack) -> Iterator[str]:
 def _check_other_formats(owner: Session) -> Iterator[str]:
     """Each lacks its keys or its code, so the dispatch check must refuse it."""
     for name in FOREIGN:
-        inputs = ", queue: billing" * (name == "ticket-digest")
+        inputs = ", variables: {queue: billing}" * (name == "ticket-digest")
         team = f"name: use-{name}\nphases: [{{name: it, agent: {name}{inputs}}}]\n"
-        try:
-            owner.data("teams/publish", files={"team.yml": team}, bump="patch")
-            found = owner.data("runs/check", team=f"use-{name}", realm_id=owner.realm_id)
-        except RuntimeError as refusal:
-            print(f"    {name}: {refusal}", flush=True)
-            continue
-        print(f"    {name}: {found['problems']}", flush=True)
-        if not found["problems"]:
+        owner.data("teams/publish", files={"team.yml": team}, bump="patch")
+        found = owner.data("runs/check", team=f"use-{name}", realm_id=owner.realm_id)
+        codes = sorted({problem["code"] for problem in found["problems"]})
+        print(f"    {name}: {', '.join(codes)}", flush=True)
+        if found["dispatchable"]:
             yield f"{name} passes the dispatch check"
 
 
