@@ -33,7 +33,7 @@ _NOT_READ = {
     ORG_FILE: f"Only the {ORG_FILE} at the top of the folder is read.",
 }
 # Browser extensions, web apps and much else have a manifest.json too.
-_OF_AN_AGENT = {"agent_type", "entry", "runtime", "schemaVersion", "steps"}
+_OF_AN_AGENT = {key for each in FORMATS.values() for key in each.marker_keys}
 
 
 @dataclass

@@ -103,7 +103,7 @@ class CheckedManifest:
 
 @dataclass(frozen=True)
 class Format:
-    """One format. Its pages come from `templates/formats/<name>.html`."""
+    """One format. It may have a page of its own, `templates/formats/<name>.html`."""
 
     name: str
     label: str
@@ -114,6 +114,8 @@ class Format:
     companions: Mapping[str, str] = field(default_factory=dict)  # role: label
     beside: Mapping[str, Sequence[str]] = field(default_factory=dict)  # role: its usual files
     file_names: tuple[str, ...] = ()  # patterns for its manifest in an agent's folder
+    # Other tools have files of those names too. One with any of these keys is meant as an agent.
+    marker_keys: tuple[str, ...] = ()
     # For a format whose agents are whole folders: those at a path, if there are any.
     gather: Callable[[Path], list[Submission]] = lambda path: []
     # The definitions that a file or a folder on the agents path is or holds. Each has its path as

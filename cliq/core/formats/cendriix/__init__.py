@@ -114,6 +114,7 @@ FORMAT: Format = Format(
     check=_check,
     load=lambda manifest: _read(Node(Document(), manifest)),
     file_names=("agent.json", "agent.yaml", "agent.yml"),
+    marker_keys=("runtime", "entry"),
     find=_find,
     runners=tuple(_RUNNERS.values()),
 )

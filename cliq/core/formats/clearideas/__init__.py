@@ -173,6 +173,7 @@ FORMAT: Format = Format(
     companions={"config": "Runtime config", BESIDE: "Config beside it", "run_manifest": "Run file"},
     beside={BESIDE: config.FILE_NAMES},
     file_names=("*.agent.yaml", "*.agent.yml", "*.agent.json", "agent.yaml", "agent.yml"),
+    marker_keys=("schemaVersion", "steps"),
     find=_find,
     runners=(spec.RUNNER,),
 )

@@ -88,4 +88,5 @@ FORMAT: Format = Format(
     check=_check,
     load=lambda manifest: _read_manifest(Node(Document(), manifest)),
     file_names=("manifest.json", "manifest.yaml", "manifest.yml"),
+    marker_keys=("agent_type", "entry"),
 )
