@@ -259,13 +259,13 @@ def test_a_key_goes_only_where_it_was_set_for():
         | child("other", provider="anthropic", model="big")
         | child("crossed", provider="anthropic", api_base="https://gate.example/v1")
     )
-    crew = clio.FORMAT.outline({"files": blueprint(more=more)}).crew
+    hierarchy = clio.FORMAT.outline({"files": blueprint(more=more)}).hierarchy
     settings = {"provider": "openai", "base_url": "https://gate.example/v1"}
     settings["anthropic_api_key"] = "theirs"
     log = SimpleNamespace(warn=lambda text: None)
     ctx = SimpleNamespace(settings=settings, api_key=KEY, model="small", log=log)
 
-    routes = {name: (r.model, r.base_url, r.key) for name, r in routes_of(crew, ctx).items()}
+    routes = {name: (r.model, r.base_url, r.key) for name, r in routes_of(hierarchy, ctx).items()}
 
     assert routes == {
         **dict.fromkeys(["boss", "same"], ("small", "https://gate.example/v1", KEY)),

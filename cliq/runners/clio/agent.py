@@ -6,9 +6,9 @@ from cliq.builtins.model_api.callers import Caller
 from cliq.builtins.model_api.loop import prompt_of
 from cliq.core.formats.clio.blueprint import Blueprint
 from cliq.core.formats.clio.folders import Folder
-from cliq.runners.clio.kit import kit_for
 from cliq.runners.clio.routes import Route, routes_of
-from cliq.runners.clio.sessions import Session, Stage
+from cliq.runners.clio.sessions import Session, Setup
+from cliq.runners.clio.toolsets import toolsets_for
 from cliq.sdk import AgentOutput
 from cliq.sdk.runners import Runner, RunnerContext
 
@@ -16,16 +16,17 @@ from cliq.sdk.runners import Runner, RunnerContext
 class BlueprintRunner(Runner):
     def on_invoke(self, ctx: RunnerContext) -> AgentOutput:
         blueprint, question = _blueprint(ctx), prompt_of(ctx)
-        routes = routes_of(blueprint.crew, ctx)
-        with kit_for(blueprint, ctx) as kit:
-            answer = Session.of_root(Stage(ctx, blueprint.crew, routes, kit)).ask(question)
+        routes = routes_of(blueprint.hierarchy, ctx)
+        with toolsets_for(blueprint, ctx) as toolsets:
+            setup = Setup(ctx, blueprint.hierarchy, routes, toolsets)
+            answer = Session.of_root(setup).ask(question)
         return {"text": answer.text, "data": answer.data}
 
     def on_test(self, ctx: RunnerContext) -> str:
         blueprint = _blueprint(ctx)
-        routes = dict.fromkeys(routes_of(blueprint.crew, ctx).values())
+        routes = dict.fromkeys(routes_of(blueprint.hierarchy, ctx).values())
         said = [_tried(route, ctx) for route in routes]
-        with kit_for(blueprint, ctx):
+        with toolsets_for(blueprint, ctx):
             said += [f"The MCP server `{each.name}` answered." for each in blueprint.servers]
         return " ".join(said)
 

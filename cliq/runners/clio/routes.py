@@ -8,7 +8,7 @@ from cliq.builtins.model_api.callers import Caller
 from cliq.builtins.model_api.endpoint import Endpoint
 from cliq.builtins.model_api.loop import ModelAgent, model_of
 from cliq.builtins.openai_api.agent import OpenAiApi
-from cliq.core.formats.clio.crew import Crew
+from cliq.core.formats.clio.hierarchy import Hierarchy
 from cliq.core.formats.clio.providers import Choice, key_setting
 from cliq.core.wording import listing, quote
 from cliq.sdk import AgentError, LlmContext
@@ -31,13 +31,13 @@ class Route:
         return _MAKERS[self.provider].endpoint(caller, self.base_url, self.key)
 
 
-def routes_of(crew: Crew, ctx: LlmContext) -> dict[str, Route]:
+def routes_of(hierarchy: Hierarchy, ctx: LlmContext) -> dict[str, Route]:
     """By each expert's id."""
-    provider = ctx.settings.get("provider", "").strip() or Choice.of(crew.root).provider
+    provider = ctx.settings.get("provider", "").strip() or Choice.of(hierarchy.root).provider
     if provider not in _MAKERS:
         raise AgentError("bad_setting", f"The setting `provider` must be {listing(_MAKERS)}.")
-    routes = {each.id: _route(Choice.of(each), provider, ctx) for each in crew.experts}
-    for each in crew.experts:
+    routes = {each.id: _route(Choice.of(each), provider, ctx) for each in hierarchy.experts}
+    for each in hierarchy.experts:
         if ctx.api_key and not routes[each.id].key:
             why = "its `api_base` is not the setting `base_url`"
             ctx.log.warn(f"The expert {quote(each.id)} is called without `api_key`, since {why}.")

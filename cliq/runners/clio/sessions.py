@@ -13,14 +13,14 @@ from cliq.builtins.model_api.tools import Tool, Toolbox, free_name
 from cliq.core.answers import object_in
 from cliq.core.errors import CliqError
 from cliq.core.formats.clio import signatures
-from cliq.core.formats.clio.crew import Crew, workflow_of
 from cliq.core.formats.clio.experts import Expert
+from cliq.core.formats.clio.hierarchy import Hierarchy, workflow_of
 from cliq.core.shapes import Schema
 from cliq.core.wording import quote
 from cliq.runners.clio import workflows
-from cliq.runners.clio.kit import Kit
 from cliq.runners.clio.routes import Route
 from cliq.runners.clio.steps import StepCaller
+from cliq.runners.clio.toolsets import Toolsets
 from cliq.sdk import AgentError, LlmContext
 
 # A parent can ask again in other words. Any other failure of a child fails the phase.
@@ -31,13 +31,13 @@ _TOLD_TO_PARENT = (
 
 
 @dataclass(frozen=True)
-class Stage:
+class Setup:
     """What all of a phase's sessions share."""
 
     ctx: LlmContext
-    crew: Crew
+    hierarchy: Hierarchy
     routes: Mapping[str, Route]
-    kit: Kit
+    toolsets: Toolsets
 
 
 @dataclass(frozen=True)
@@ -53,24 +53,24 @@ class ExpertError(AgentError):
 
 @dataclass(frozen=True)
 class Session:
-    stage: Stage
+    setup: Setup
     expert: Expert
     outputs: Schema | None  # without them, the question says what form the answer takes
     parent: str | None = None  # its step
     deadline: float = math.inf
 
     @classmethod
-    def of_root(cls, stage: Stage) -> Self:
+    def of_root(cls, setup: Setup) -> Self:
         """A gate's verdict, or the phase's own `output`, takes the place of the signature."""
-        ctx, root = stage.ctx, stage.crew.root
+        ctx, root = setup.ctx, setup.hierarchy.root
         has_form = ctx.phase_type == "gate" or ctx.output_schema
-        return cls(stage, root, None if has_form else _outputs_of(root))
+        return cls(setup, root, None if has_form else _outputs_of(root))
 
     def ask(self, question: str) -> Answer:
-        ctx = self.stage.ctx
+        ctx = self.setup.ctx
         try:
             with ctx.step(self.expert.id, kind="expert", parent=self.parent) as step:
-                caller = StepCaller(ctx, step, self.stage.kit.clock, self.deadline)
+                caller = StepCaller(ctx, step, self.setup.toolsets.clock, self.deadline)
                 caller.show_question(question)
                 prompt = "\n\n".join([question, *self._run_workflow(question, caller)])
                 return self._converse(prompt, caller)
@@ -81,9 +81,9 @@ class Session:
             raise ExpertError(error.code, message) from None
 
     def _converse(self, prompt: str, caller: StepCaller) -> Answer:
-        stage, outputs = self.stage, self.outputs
-        route, system = stage.routes[self.expert.id], stage.kit.prompts[self.expert.id]
-        schema = stage.ctx.output_schema if outputs is None else None
+        setup, outputs = self.setup, self.outputs
+        route, system = setup.routes[self.expert.id], setup.toolsets.prompts[self.expert.id]
+        schema = setup.ctx.output_schema if outputs is None else None
         if outputs and not signatures.is_prose(outputs):
             schema = outputs
             form = "Answer with nothing but one JSON object that fits this JSON Schema:"
@@ -97,7 +97,7 @@ class Session:
 
     def _options(self) -> Options:
         """The expert's `parameters` go before the settings."""
-        options, given = Options.of(self.stage.ctx), self.expert.page.meta["parameters"]
+        options, given = Options.of(self.setup.ctx), self.expert.page.meta["parameters"]
 
         def own(name: str, least: float) -> Any:
             value = given[name].value
@@ -110,8 +110,8 @@ class Session:
         )
 
     def _tools(self, caller: StepCaller) -> list[Tool]:
-        tools = list(self.stage.kit.tools[self.expert.id])
-        for child in self.stage.crew.children_of(self.expert):
+        tools = list(self.setup.toolsets.tools[self.expert.id])
+        for child in self.setup.hierarchy.children_of(self.expert):
             wanted = signatures.question_of(child.page.meta["signature"].value)
             about = f"{wanted} It sees nothing else of your conversation.".strip()
             parameters = {
@@ -125,12 +125,12 @@ class Session:
         return tools
 
     def _of_child(self, child: Expert, caller: StepCaller) -> "Session":
-        return Session(self.stage, child, _outputs_of(child), caller.step.id, self.deadline)
+        return Session(self.setup, child, _outputs_of(child), caller.step.id, self.deadline)
 
     def _run_workflow(self, question: str, caller: StepCaller) -> Iterator[str]:
         """What each step found. As in CLIO, the first unmet condition stops the workflow."""
         steps, state = workflow_of(self.expert), dict[str, Any]()
-        children = {child.id: child for child in self.stage.crew.children_of(self.expert)}
+        children = {child.id: child for child in self.setup.hierarchy.children_of(self.expert)}
         found: list[str] = []
         for at, step in enumerate(steps):
             child = children[step["child"].strip()]
@@ -141,7 +141,7 @@ class Session:
                     caller.step.step(later["child"].strip(), kind="expert").end("skipped")
                 yield f"{title}\nThe workflow stopped before this step, since {why}."
                 return
-            limit = self.stage.kit.clock.now() + (step.get("timeout_s") or math.inf)
+            limit = self.setup.toolsets.clock.now() + (step.get("timeout_s") or math.inf)
             session = replace(
                 self._of_child(child, caller),
                 outputs=workflows.with_state(_outputs_of(child), steps[at + 1 :]),

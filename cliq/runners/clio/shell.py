@@ -12,7 +12,7 @@ from pydantic import Field
 from cliq.builtins.model_api.calls import Call
 from cliq.builtins.model_api.conversation import number
 from cliq.core.errors import CliqError
-from cliq.core.formats.clio.crew import SHELL_SECONDS
+from cliq.core.formats.clio.hierarchy import SHELL_SECONDS
 from cliq.sdk import LlmContext
 
 _KEPT_BYTES = 15_000  # of the output's start, and again of its end

@@ -88,7 +88,7 @@ class AskUser(Call[People]):
 
 
 @dataclass(frozen=True)
-class Shelf:
+class SkillSet:
     """One expert's skills."""
 
     skills: list[Skill]
@@ -107,7 +107,7 @@ class Shelf:
         return {p.removeprefix(home): p for p in paths if p.startswith(home) and p != skill.path}
 
 
-class LoadSkill(Call[Shelf]):
+class LoadSkill(Call[SkillSet]):
     """Read the full text of one of your skills, or of a file that comes with it."""
 
     name = "load_skill"
@@ -115,16 +115,16 @@ class LoadSkill(Call[Shelf]):
     skill: str = Field(validation_alias=AliasChoices("name", "skill_id", "skill"))
     file: str = Field(default="", description="One of the files that the skill lists.")
 
-    def run(self, shelf: Shelf) -> str:
-        skill = next((each for each in shelf.skills if self.skill in each.names), None)
+    def run(self, skill_set: SkillSet) -> str:
+        skill = next((each for each in skill_set.skills if self.skill in each.names), None)
         if skill is None:
-            names = listing(each.name for each in shelf.skills)
+            names = listing(each.name for each in skill_set.skills)
             raise CliqError(f"You have no skill {quote(self.skill)}. Use {names}.")
-        others = shelf.files_of(skill)
+        others = skill_set.files_of(skill)
         if self.file in others:
-            return shelf.on_disk.read(others[self.file])
+            return skill_set.on_disk.read(others[self.file])
         if self.file:
             raise CliqError(f"The skill has no file {quote(self.file)}.")
-        home = shelf.on_disk.root / posixpath.dirname(skill.path)
+        home = skill_set.on_disk.root / posixpath.dirname(skill.path)
         note = f"\n\nIts files, in {home}: {', '.join(others)}" if others else ""
         return skill.body + note

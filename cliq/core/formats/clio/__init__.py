@@ -11,8 +11,8 @@ from typing import Any
 
 from cliq.core.formats.base import CheckedManifest, FolderError, Format, Preview, Submission
 from cliq.core.formats.clio.blueprint import Blueprint
-from cliq.core.formats.clio.crew import RUNNER
 from cliq.core.formats.clio.folders import ROOT_FILE, Folder, folders_at
+from cliq.core.formats.clio.hierarchy import RUNNER
 from cliq.core.problems import Problem
 
 _FRONTMATTER_THEN_TEXT = re.compile(r"---\s*+\w(?s:.*?)\n---[ \t]*+\n\s*+\S")

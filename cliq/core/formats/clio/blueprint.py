@@ -8,9 +8,9 @@ from pathlib import PurePosixPath
 from cliq.core.documents import Document
 from cliq.core.formats.base import FOREIGN_TYPE, read_version
 from cliq.core.formats.clio import header, skills, tools, tree
-from cliq.core.formats.clio.crew import Crew
 from cliq.core.formats.clio.experts import Expert, read_expert
 from cliq.core.formats.clio.folders import ROOT_FILE, Folder
+from cliq.core.formats.clio.hierarchy import Hierarchy
 from cliq.core.formats.clio.markdown import Page, mapping_of, names_in, text_of
 from cliq.core.limits import MAX_PROBLEMS, MEGABYTE, require_size
 from cliq.core.spec import NAME, NAME_RULE, AgentSpec, Part
@@ -64,9 +64,9 @@ class Blueprint:
         return [*(page.document for page in pages), *(skill.document for skill in self.skills)]
 
     @cached_property
-    def crew(self) -> Crew:
+    def hierarchy(self) -> Hierarchy:
         """Only for a blueprint that has a root."""
-        return Crew(self._roots[0], self.experts, self.servers)
+        return Hierarchy(self._roots[0], self.experts, self.servers)
 
     @property
     def _roots(self) -> list[Expert]:
@@ -86,7 +86,7 @@ class Blueprint:
             product=product,
             checksum=self.folder.portable_checksum,
         )
-        return self.crew.runnable(spec) if self._roots else spec
+        return self.hierarchy.runnable(spec) if self._roots else spec
 
     def _parts(self) -> Iterator[Part]:
         for expert in self.experts:

@@ -11,7 +11,7 @@ from cliq.core.formats.clio.experts import Expert
 from cliq.core.wording import listing, quote
 from cliq.runners.clio.shell import Bash
 from cliq.runners.clio.steps import Clock
-from cliq.runners.clio.tools import FILE_TOOLS, AskUser, LoadSkill, People, Shelf
+from cliq.runners.clio.tools import FILE_TOOLS, AskUser, LoadSkill, People, SkillSet
 from cliq.sdk import AgentError
 from cliq.sdk.runners import RunnerContext
 
@@ -19,14 +19,14 @@ Offers = dict[str, tuple[Tool, bool]]  # by the blueprint's name for it: a tool,
 
 
 @dataclass(frozen=True)
-class Kit:
+class Toolsets:
     tools: Mapping[str, list[Tool]]  # by each expert's id
     prompts: Mapping[str, str]
     clock: Clock
 
 
 @contextmanager
-def kit_for(blueprint: Blueprint, ctx: RunnerContext) -> Iterator[Kit]:
+def toolsets_for(blueprint: Blueprint, ctx: RunnerContext) -> Iterator[Toolsets]:
     clock, workspace = Clock(), Workspace(ctx.workspace, ctx.cliq_home)
     offers: Offers = {kind.name: (kind.tool(workspace), kind.writes) for kind in FILE_TOOLS}
     offers[Bash.name] = Bash.tool(ctx), True
@@ -37,11 +37,12 @@ def kit_for(blueprint: Blueprint, ctx: RunnerContext) -> Iterator[Kit]:
 
             offers = stack.enter_context(server_tools(blueprint.servers, ctx)) | offers
         tools, prompts = {}, {}
-        for expert in blueprint.crew.experts:
-            own, shelf = _tools_of(expert, offers, ctx), _shelf_of(expert, blueprint, ctx)
-            tools[expert.id] = [*own, LoadSkill.tool(shelf)] if shelf.skills else own
-            prompts[expert.id] = expert.prompt + (f"\n\n{shelf.index}" if shelf.skills else "")
-        yield Kit(tools, prompts, clock)
+        for expert in blueprint.hierarchy.experts:
+            own, skill_set = _tools_of(expert, offers, ctx), _skill_set_of(expert, blueprint, ctx)
+            tools[expert.id] = [*own, LoadSkill.tool(skill_set)] if skill_set.skills else own
+            index = f"\n\n{skill_set.index}" if skill_set.skills else ""
+            prompts[expert.id] = expert.prompt + index
+        yield Toolsets(tools, prompts, clock)
 
 
 def _tools_of(expert: Expert, offers: Offers, ctx: RunnerContext) -> list[Tool]:
@@ -58,11 +59,11 @@ def _tools_of(expert: Expert, offers: Offers, ctx: RunnerContext) -> list[Tool]:
     return tools
 
 
-def _shelf_of(expert: Expert, blueprint: Blueprint, ctx: RunnerContext) -> Shelf:
+def _skill_set_of(expert: Expert, blueprint: Blueprint, ctx: RunnerContext) -> SkillSet:
     """A root that lists no skills has those that no expert lists."""
-    if expert is blueprint.crew.root and not expert.skills:
+    if expert is blueprint.hierarchy.root and not expert.skills:
         listed = {name for each in blueprint.experts for name in each.skills}
         skills = [each for each in blueprint.skills if listed.isdisjoint(each.names)]
     else:
         skills = [each for each in blueprint.skills if expert.skills.keys() & each.names]
-    return Shelf(skills, blueprint.folder, Workspace(ctx.definition["path"], ctx.cliq_home))
+    return SkillSet(skills, blueprint.folder, Workspace(ctx.definition["path"], ctx.cliq_home))

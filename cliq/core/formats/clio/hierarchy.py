@@ -31,7 +31,7 @@ _INPUTS = (
 )
 
 
-class Crew:
+class Hierarchy:
     """An expert that is switched off is left out, and so are those below it."""
 
     def __init__(self, root: Expert, experts: Sequence[Expert], servers: Sequence[Server]) -> None:
