@@ -1,7 +1,7 @@
 """Write a Cliq agent: subclass one of these, implement `on_invoke`, and call `start`.
 
-Every phase starts a new Python, so this package loads only the quickest parts of the standard
-library.
+A phase may start a new Python, so this package loads only the quickest parts of the standard
+library. It may also be loaded before a fork, so it must not read its environment on import.
 """
 
 from cliq.sdk.agents import BaseAgent, CliAgent, ConnectorAgent, GateAgent, LlmAgent, StandardAgent

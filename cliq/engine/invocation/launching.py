@@ -3,7 +3,6 @@
 import os
 import shutil
 import subprocess
-import sys
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -18,7 +17,7 @@ from cliq.core.requirements import Unmet
 from cliq.core.settings.resolution import Resolution, Value, resolve
 from cliq.core.wording import listing, quote
 from cliq.engine.invocation.outcomes import PhaseError
-from cliq.engine.invocation.processes import Module, Program
+from cliq.engine.invocation.processes import Module, Program, Script
 from cliq.engine.invocation.requests import Invocation
 from cliq.machine.agents_path import AgentsPath, LocalAgent
 from cliq.machine.environments import Environment
@@ -103,8 +102,9 @@ def command_of(agent: LocalAgent, environments: Sequence[Environment] = ()) -> P
     if program.suffix == ".py":
         if runner and not runner.loads_entry:
             return Module(f"cliq.runners.{runner.program.removesuffix('.py').replace('/', '.')}")
-        own = (str(each.path / INTERPRETER) for each in environments)
-        return [next(own, sys.executable), "-u", str(program)]
+        if environments:
+            return [str(environments[0].path / INTERPRETER), "-u", str(program)]
+        return Script(program)
     if not runs_on_node(program):
         if not os.access(program, os.X_OK):
             message = f"The agent's entry, {program}, is not for Python or Node, nor an executable."

@@ -12,8 +12,10 @@ import sys
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from io import FileIO
 from pathlib import Path
+from typing import Any
 
 from cliq.core.errors import CliqError
 
@@ -23,6 +25,7 @@ _SUPERVISOR = str(Path(__file__).with_name("supervisor.py"))
 _LOADED_BY_EVERY_AGENT = ("runpy", "pkgutil", "cliq.sdk")
 _PIPE_BYTES = 1024 * 1024  # the most that a pipe can hold, so one read empties it
 _IDLE_SECONDS = 3
+_SAFE_ENVIRONMENT_BYTES = 100_000
 
 Sink = Callable[[bytes], None]
 
@@ -34,7 +37,14 @@ class Module:
     name: str
 
 
-Program = Sequence[str] | Module
+@dataclass(frozen=True, slots=True)
+class Script:
+    """For this Python. It runs in a fork of one that has loaded the SDK, and holds no secret."""
+
+    path: Path
+
+
+Program = Sequence[str] | Module | Script
 
 
 def inherited_environment() -> dict[str, str]:
@@ -73,7 +83,7 @@ class _Pipe:
 class _Supervisor:
     """A running `supervisor.py`, and our end of its line."""
 
-    def __init__(self, arguments: Sequence[str]) -> None:
+    def __init__(self, arguments: Sequence[str], env: Mapping[str, str], output: int) -> None:
         self.line, theirs = socket.socketpair()
         self.line.setblocking(False)
         with theirs:
@@ -81,11 +91,10 @@ class _Supervisor:
             self._program = subprocess.Popen(
                 [sys.executable, *arguments],
                 stdin=theirs.fileno(),
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
                 cwd="/",
-                # This allocator overwrites what is freed, so no secret stays for a later command.
-                env=inherited_environment() | {"PYTHONMALLOC": "debug"},
+                env={**inherited_environment(), **env},
                 start_new_session=True,  # Ctrl-C is for the daemon, which then ends things in order
             )
 
@@ -98,8 +107,10 @@ class _Supervisor:
 class _Pool:
     """Supervisors of one kind. One whose command has left nothing running waits for another."""
 
-    def __init__(self, *arguments: str) -> None:
-        self._arguments = arguments
+    def __init__(
+        self, *arguments: str, env: Mapping[str, str] = {}, output: int = subprocess.DEVNULL
+    ) -> None:
+        self._start = partial(_Supervisor, arguments, env, output)
         self._idle: dict[_Supervisor, asyncio.TimerHandle] = {}
         atexit.register(self._dismiss_all)
 
@@ -112,7 +123,7 @@ class _Pool:
                 return supervisor, socket.send_fds(supervisor.line, [request], streams)
             except ConnectionError:  # someone has killed it
                 supervisor.dismiss()
-        supervisor = _Supervisor(self._arguments)
+        supervisor = self._start()
         return supervisor, socket.send_fds(supervisor.line, [request], streams)
 
     def release(self, supervisor: _Supervisor) -> None:
@@ -128,9 +139,19 @@ class _Pool:
             self._dismiss(supervisor)
 
 
+# This allocator overwrites what is freed, so no secret stays for a later command.
+_WIPING = {"PYTHONMALLOC": "debug"}
 # -P: the workspace's own files must not stand in for our modules.
-_for_commands = _Pool("-PS", _SUPERVISOR)
-_for_modules = _Pool("-Pu", _SUPERVISOR, *_LOADED_BY_EVERY_AGENT)
+_for_commands = _Pool("-PS", _SUPERVISOR, env=_WIPING)
+_for_modules = _Pool("-Pu", _SUPERVISOR, *_LOADED_BY_EVERY_AGENT, env=_WIPING)
+# A script inherits `sys.stdout`, which remembers whether it was opened on a pipe.
+_for_scripts = _Pool("-u", _SUPERVISOR, "importlib.machinery", "cliq.sdk", output=subprocess.PIPE)
+
+
+def _pool_for(program: Program) -> _Pool:
+    if isinstance(program, Script):
+        return _for_scripts
+    return _for_modules if isinstance(program, Module) else _for_commands
 
 
 class Process:
@@ -138,7 +159,7 @@ class Process:
         self, program: Program, cwd: Path, env: Mapping[str, str], sinks: Sequence[Sink]
     ) -> None:
         self._loop, self._cwd = asyncio.get_running_loop(), cwd
-        self._pool = _for_modules if isinstance(program, Module) else _for_commands
+        self._pool = _pool_for(program)
         self._error: Exception | None = None
         self._answer, self._has_hung_up = b"", False
         self._answered, self._gone = asyncio.Event(), asyncio.Event()
@@ -230,6 +251,11 @@ async def started(
 
     A tree that has ended by itself holds no descriptor, however long the block goes on.
     """
+    if isinstance(program, Script) and not _is_surely_passable(env):
+        program = [sys.executable, "-u", str(program.path)]  # for the system to accept or refuse
+    elif isinstance(program, Script):
+        with _starting_in(cwd):
+            stdin = _framed(_variables(cwd.absolute(), env)) + stdin
     process = Process(program, cwd, env, [stdout, stderr] if stderr else [stdout])
     try:
         await process.feed(stdin)
@@ -239,11 +265,25 @@ async def started(
 
 
 def _request(program: Program, cwd: Path, env: Mapping[str, str]) -> bytes:
-    variables = {os.fsencode(name): os.fsencode(text) for name, text in env.items()}
-    variables[b"PWD"] = bytes(cwd)
+    if isinstance(program, Script):
+        return _framed((bytes(program.path), bytes(cwd), {}))
     command = program.name if isinstance(program, Module) else [*map(os.fsencode, program)]
-    body = marshal.dumps((command, bytes(cwd), variables))
+    return _framed((command, bytes(cwd), _variables(cwd, env)))
+
+
+def _variables(cwd: Path, env: Mapping[str, str]) -> dict[bytes, bytes]:
+    variables = {os.fsencode(name): os.fsencode(text) for name, text in env.items()}
+    return variables | {b"PWD": bytes(cwd)}
+
+
+def _framed(value: Any) -> bytes:
+    body = marshal.dumps(value)
     return struct.pack("Q", len(body)) + body
+
+
+def _is_surely_passable(env: Mapping[str, str]) -> bool:
+    text = "".join(env.values())
+    return "\0" not in text and len(text.encode(errors="replace")) < _SAFE_ENVIRONMENT_BYTES
 
 
 @contextmanager

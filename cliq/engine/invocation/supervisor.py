@@ -11,12 +11,16 @@ ended, and only then may the next request come. If the line goes dead, it ends t
 Its arguments are modules to import first. A command may be a module's name, and then runs in a
 fork. What that module imports is loaded before the fork, so the next one finds it ready. Such a
 module must therefore not read its environment or its folder while it is being imported.
+
+A command may also be a script's path, as bytes, which a fork runs as `python -u` would. That fork
+reads its environment from the head of its standard input, so the supervisor never holds a secret.
 """
 
 # A first command waits for this program to start, and `signal`, `socket` and `contextlib` would
 # double that time.
 import _signal as signal  # type: ignore[import-not-found]
 import _socket as socket
+import builtins
 import ctypes
 import errno
 import gc
@@ -80,7 +84,7 @@ class Supervisor:
             _load_imports_of(command)
         try:
             os.chdir(folder)
-            if isinstance(command, str):
+            if isinstance(command, str | bytes):
                 self._child = os.fork() or self._become(command, env, streams)
             else:
                 self._child = _spawn(command, env, streams)
@@ -94,7 +98,7 @@ class Supervisor:
             for stream in streams:
                 os.close(stream)
 
-    def _become(self, module: str, env: Environment, streams: tuple[int, ...]) -> int:
+    def _become(self, command: str | bytes, env: Environment, streams: tuple[int, ...]) -> int:
         """In a fork, which never returns from here."""
         code = 1
         try:
@@ -106,7 +110,10 @@ class Supervisor:
                 os.dup2(stream, number)
             for descriptor in (*streams, self._woken, self._waking):
                 os.close(descriptor)
-            code = _run_module(module, env)
+            if isinstance(command, str):
+                code = _run_module(command, env)
+            else:  # Python's own ending, which waits for threads, runs `atexit` and closes files
+                ctypes.pythonapi.Py_Exit(_run_script(os.fsdecode(command)))
         finally:
             os._exit(code)
 
@@ -193,14 +200,65 @@ def _run_module(name: str, env: Environment) -> int:
         time.tzset()
         sys.argv = [name]
         runpy.run_module(name, run_name="__main__", alter_sys=True)
-    except SystemExit as leaving:
-        if isinstance(leaving.code, int | None):
-            return leaving.code or 0
-        print(leaving.code, file=sys.stderr)
-    except Exception as error:
-        sys.excepthook(type(error), error, error.__traceback__)
+    except BaseException as error:
+        return _exit_code(error)
+    return 0
+
+
+def _run_script(path: str) -> int:
+    """Gives the exit code, unless a new Python has to take this process over."""
+    from importlib.machinery import SourceFileLoader
+
+    env = marshal.loads(_read_input(_SIZE.unpack(_read_input(_SIZE.size))[0]))
+    folder = os.path.dirname(os.path.realpath(path))  # noqa: PTH120
+    if not _started_as_if_for(folder, env):
+        os.execve(sys.executable, [sys.executable, "-u", path], env)
+    os.environb.clear()
+    os.environb.update(env)
+    sys.argv, sys.orig_argv, sys.path[0] = [path], [sys.executable, "-u", path], folder
+    main = sys.modules["__main__"] = type(sys)("__main__")
+    loader = SourceFileLoader("__main__", path)
+    vars(main).update(__file__=path, __cached__=None, __loader__=loader, __builtins__=builtins)
+    try:
+        exec(compile(loader.get_data(path), path, "exec"), vars(main))
+    except BaseException as error:
+        return _exit_code(error)
+    return 0
+
+
+def _started_as_if_for(folder: str, env: Environment) -> bool:
+    """Whether a new Python would start with the same options, and load the same modules."""
+    changed = {name for name, _ in env.items() ^ os.environb.items()} - {b"PWD"}
+    search = env.get(b"PYTHONPATH") or b"/"
+    try:
+        neighbours = {name.partition(".")[0] for name in os.listdir(folder)}  # noqa: PTH208
+    except OSError:
+        return False
+    return (
+        all(name.startswith(b"CLIQ_") for name in changed)
+        and all(part.startswith(b"/") for part in search.split(b":"))
+        and neighbours.isdisjoint(sys.modules)
+        and not sys.flags.safe_path
+    )
+
+
+def _read_input(size: int) -> bytes:
+    """With no buffer, since the rest is the script's."""
+    content = b""
+    while len(content) < size:
+        content += os.read(0, size - len(content)) or sys.exit(1)
+    return content
+
+
+def _exit_code(error: BaseException) -> int:
+    """Of a program that this ended. It prints what Python would, without the caller's frame."""
+    if not isinstance(error, SystemExit):
+        trace = error.__traceback__ and error.__traceback__.tb_next
+        sys.excepthook(type(error), error.with_traceback(trace), trace)
+    elif isinstance(error.code, int | None):
+        return error.code or 0
     else:
-        return 0
+        print(error.code, file=sys.stderr)
     return 1
 
 
@@ -230,6 +288,7 @@ def _descendants() -> list[int]:
 if __name__ == "__main__":
     for name in sys.argv[1:]:
         __import__(name)
+    gc.freeze()
     try:
         Supervisor().serve()
     finally:
