@@ -9,6 +9,7 @@ import pytest
 from django.core.cache import cache
 from django.core.files.storage import default_storage
 from django.db import connection
+from django.db.models.signals import post_init
 from django.test.utils import CaptureQueriesContext, setup_databases, teardown_databases
 from hypothesis import settings as hypothesis_settings
 
@@ -97,6 +98,27 @@ def same_queries(db):
         assert count() == before
 
     return check
+
+
+@pytest.fixture
+def cost_of(db):
+    """The queries that some work makes, and the model instances that it builds."""
+
+    def measure(work):
+        built = []
+
+        def note(sender, **signal):
+            built.append(sender)
+
+        post_init.connect(note)
+        try:
+            with CaptureQueriesContext(connection) as queries:
+                work()
+        finally:
+            post_init.disconnect(note)
+        return {"queries": len(queries), "instances": len(built)}
+
+    return measure
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,13 @@
 """Adding up what a run has used, with the runs that are nested in it."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import chain
 from uuid import UUID
 
-from django.db.models import Max, Q
+from django.db.models import Max, Prefetch
 
+from runs.costs.nested import nested_usage
 from runs.history.models import ModelUsage, Run, Usage
 
 
@@ -60,7 +59,7 @@ class Totals:
 
     @property
     def models(self) -> list[ModelUsage]:
-        return ModelUsage.summed(share for row in self.rows for share in row.by_model.all())
+        return ModelUsage.summed(share for row in self.rows for share in row.shares)
 
     @property
     def unpriced_models(self) -> list[str]:
@@ -93,25 +92,18 @@ def totals_of(run: Run) -> Totals:
 
 
 def usage_of(run: Run) -> RunUsage:
-    origins = _phases_of_nested_runs(run)
-    of = Q(run=run)
-    if origins:  # a subquery, since a map can have more items than a query has parameters
-        of |= Q(run__in=Run.objects.filter(root=run.root_id or run.id))
-    by_run: dict[UUID, list[Usage]] = defaultdict(list)
-    for row in Usage.objects.filter(of).order_by("id").prefetch_related("by_model"):
-        if row.run_id == run.id or row.run_id in origins:
-            by_run[row.run_id].append(row)
-
-    attempts = {(row.phase, row.attempt): [row] for row in by_run[run.id] if row.phase}
-    numbered = run.attempts.values_list("phase").annotate(Max("number"))
-    last = dict(numbered) if origins else {}
-    for nested, phase in origins.items():
-        if rows := counted(by_run[nested]):
-            attempts.setdefault((phase, last.get(phase, 1)), []).extend(rows)
+    own = list(run.usage.order_by("id").prefetch_related(Prefetch("by_model", to_attr="shares")))
+    nested = nested_usage(run)
+    attempts = {(row.phase, row.attempt): [row] for row in own if row.phase}
+    last = dict(run.attempts.values_list("phase").annotate(Max("number"))) if nested.rows else {}
+    for row in nested.rows:
+        attempts.setdefault((row.phase, last.get(row.phase, 1)), []).append(row)
+    # A report for the whole run need not name the models.
+    shares = [share for row in counted(row for row in own if row.shares) for share in row.shares]
     return RunUsage(
-        run=Totals(run.id, [*chain.from_iterable(map(counted, by_run.values()))]),
+        run=Totals(run.id, [*counted(own), *nested.rows]),
         phases=[Totals(run.id, rows, *key) for key, rows in attempts.items()],
-        models=ModelUsage.summed(chain.from_iterable(map(_shares, by_run.values()))),
+        models=ModelUsage.summed([*shares, *nested.shares]),
     )
 
 
@@ -119,21 +111,3 @@ def counted(rows: Iterable[Usage]) -> list[Usage]:
     """Of one run's rows, the one for the whole run if it was reported, or else its attempts'."""
     rows = list(rows)
     return [row for row in rows if not row.phase] or rows
-
-
-def _shares(rows: list[Usage]) -> Iterator[ModelUsage]:
-    """A report for the whole run need not name the models."""
-    named = (row for row in rows if row.by_model.all())
-    return (share for row in counted(named) for share in row.by_model.all())
-
-
-def _phases_of_nested_runs(run: Run) -> dict[UUID, str]:
-    """Each run at any depth below this one, with this one's phase that led to it."""
-    family = Run.objects.filter(root=run.root_id or run.id)
-    children = defaultdict(list)
-    for child, parent, phase in family.values_list("id", "parent", "parent_phase"):
-        children[parent].append((child, phase))
-    found = children[run.id]
-    for nested, phase in found:  # it grows as it goes
-        found.extend((child, phase) for child, _ in children[nested])
-    return dict(found)

@@ -315,6 +315,8 @@ class Usage(Cost):
 
     TOTALS = ("total_tokens_in", "total_tokens_out", "total_duration_ms", "total_llm_calls")
 
+    shares: list["ModelUsage"]  # `by_model`, as `costs.usage.usage_of` reads it
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["run", "phase", "attempt"], name="usage_unique")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -35,7 +36,7 @@ class Map:
             self.started.clear()
         self.started[item.number] = item
 
-    @property
+    @cached_property
     def items(self) -> list[Item]:
         return [self.started.get(number) or Item(number, "pending") for number in range(self.size)]
 

@@ -1,6 +1,7 @@
 """The tags and filters of the pages about runs, and the count on the top bar."""
 
 import re
+from collections.abc import Iterable
 from datetime import timedelta
 
 from django import template
@@ -14,6 +15,7 @@ from cliq.core.wording import printable
 from hub.access.actors import Access
 from runs.costs.usage import Totals
 from runs.history.models import Cost
+from runs.pages.maps import Item
 from runs.reviews.queries import pending_for, roots_held_by
 from runs.triggers.queries import triggers_of
 
@@ -67,6 +69,21 @@ def amount(count: int | None) -> str:
 @register.filter
 def cost(used: Totals | Cost) -> str:
     return cost_text(used.cost_usd, used.known_cost_usd)
+
+
+@register.filter
+def tiles(items: Iterable[Item], runs_url: str) -> SafeString:
+    """A template takes too long over a thousand. An item holds no text that anyone has written."""
+    url = escape(runs_url)
+    return mark_safe(
+        "".join(
+            f'<a class="state-{state}" href="{url}{run_id}/" title="Item {number}: {state}" '
+            f'aria-label="Item {number}: {state}" tabindex="-1"></a>'
+            if run_id
+            else "<span></span>"
+            for number, state, run_id in items
+        )
+    )
 
 
 @register.filter

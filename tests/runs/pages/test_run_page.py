@@ -235,6 +235,28 @@ def test_a_large_map_is_summed_up_with_the_items_that_need_a_look(cast, run):
     assert ("T-2" in page, "Nested runs" in page) == (False, False)
 
 
+def test_more_items_cost_the_page_no_more_queries_or_instances(cast, run, cost_of):
+    def add(indexes):
+        for index in indexes:
+            item = HeldRun(run.daemon, str(uuid4()), run.lease_id)
+            item.report("runs/create", parent_run_id=run.id, parent_phase="build", item_index=index)
+            used = {"total_tokens_in": 100, "models": [{"model": "gpt-5", "tokens_in": 100}]}
+            item.report("runs/report_telemetry", kind="usage", snapshot_type="run", **used)
+            item.complete("completed")
+
+    run.event("map.started", {"items": 1000}, phase="build")
+    add([0])
+    see(cast.member, run)
+    with_one = cost_of(lambda: see(cast.member, run))
+    add([1, 2, 3])
+
+    assert cost_of(lambda: see(cast.member, run)) == with_one
+    page = see(cast.member, run)
+    assert "Tokens in 400" in words(page)
+    assert page.text.count('<a class="state-completed"') == 4
+    assert 'aria-label="Item 3: completed"' in page.text
+
+
 def test_a_map_that_starts_over_does_not_count_its_earlier_items(cast, run):
     for indexes in ((0, 1, 2), (0,)):
         run.event("map.started", {"items": 3}, phase="build")
