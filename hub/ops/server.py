@@ -4,12 +4,13 @@ import asyncio
 import gc
 import multiprocessing
 import os
+import resource
 import socket
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 from typing import Any, Self
@@ -30,6 +31,7 @@ from cliq.core.builtins import builtin_manifests
 from hub.ops.stopping import WorkerLoop, accept_termination, stop_on_signal
 
 _STOP_SECONDS = 10
+_MOST_CONNECTIONS = 16_384  # of each worker. Every daemon keeps one or two open
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ def serve(bind: Bind, *, workers: int, with_jobs: bool, on_ready: Callable[[], N
         websockets=False,
         http=HTTPModes.http1,  # to tell the version, granian would wait for ever for a first byte
         http1_settings=HTTP1Settings(header_read_timeout=settings.IDLE_SECONDS * 1000),
-        backpressure=4096,
+        backpressure=_MOST_CONNECTIONS,
         log_level=LogLevels.error,
         log_dictconfig=settings.LOGGING,
         respawn_failed_workers=True,
@@ -82,6 +84,7 @@ def serve(bind: Bind, *, workers: int, with_jobs: bool, on_ready: Callable[[], N
 
         share_between_processes(settings.DATA_DIR / "metrics" / f"{bind.host}-{bind.port}")
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # `serve` has run them
+    _allow_open_files()
     _release_database()
     _load_what_children_share()
     gc.freeze()  # or the collector would write to, and so copy, the pages that the children share
@@ -111,6 +114,13 @@ def _load_what_children_share() -> None:
     reverse("home")  # which compiles every route
     builtin_manifests()
     current_app.loader.import_default_modules()
+
+
+def _allow_open_files() -> None:
+    """The usual soft limit of 1,024 would be that many daemons."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):  # macOS gives a hard limit that it does not grant
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 def _release_database() -> None:

@@ -13,7 +13,7 @@ from cliq.core.wording import quote
 from cliq.protocol.features import Feature
 from hub.orgs.models import Realm
 from runs.daemons.models import Daemon
-from runs.daemons.queries import paired_in
+from runs.daemons.queries import for_dispatch, paired_in
 from runs.dispatch.approval import standings_for, unapproved
 from runs.dispatch.checking import drained
 from runs.dispatch.fitness import Fitness
@@ -38,7 +38,9 @@ class Choice:
 def choose(latest: AgentVersion, realm: Realm, user_id: UUID | None, server: str = "") -> Choice:
     """For the agent, or for one of its MCP servers. Raises `UntestableError`."""
     _require_test(latest, server)
-    paired = list(paired_in(realm, "listening_until", "last_heartbeat", "instance_id"))
+    paired = list(
+        for_dispatch(paired_in(realm), "listening_until", "last_heartbeat", "instance_id")
+    )
     needs = _needs_of(latest, paired, server)
     if barred := unapproved(realm, standings_for(realm, (), needs)):
         raise UntestableError(_said(barred))

@@ -1,9 +1,9 @@
 """Keeping what tests and runs show of an agent's values, for as long as those stay the same."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
 from django.utils import timezone
 
@@ -59,11 +59,11 @@ def current_outcomes(realm: Realm, **filters: Any) -> dict[str, LastOutcome]:
     }
 
 
-def failing(needs: Needs, realm: Realm, capable: Collection[Daemon]) -> Iterator[Problem]:
+def failing(needs: Needs, realm: Realm, capable: QuerySet[Daemon]) -> Iterator[Problem]:
     """A failure with one machine's own values counts only if that machine may take the run."""
     phases = {need.agent: need.phase for need in reversed(needs.agents)}
     for agent, outcome in current_outcomes(realm, agent__in=phases, passed=False).items():
-        if not outcome.local_stamp or outcome.daemon in capable:
+        if not outcome.local_stamp or capable.filter(id=outcome.daemon_id).exists():
             what = (
                 "was refused in an earlier run" if outcome.is_from_run else "failed its last test"
             )

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from cliq.core.problems import Problem
@@ -47,12 +48,12 @@ def is_current(outcome: ServerOutcome) -> bool:
     return any(_current([outcome]))
 
 
-def failing_servers(needs: Needs, realm: Realm, capable: Collection[Daemon]) -> Iterator[Problem]:
+def failing_servers(needs: Needs, realm: Realm, capable: QuerySet[Daemon]) -> Iterator[Problem]:
     """A failure with one machine's own values counts only if that machine may take the run."""
     users = {spec.key for spec in needs.specs.values() if spec.mcp}
     phases = {need.agent: need.phase for need in reversed(needs.agents) if need.agent in users}
     for each in server_outcomes(realm.org, realm=realm, agent__in=phases, passed=False).values():
-        if not each.local_stamp or each.daemon in capable:
+        if not each.local_stamp or capable.filter(id=each.daemon_id).exists():
             yield Problem(
                 "warning",
                 "last_test_failed",

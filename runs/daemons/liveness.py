@@ -13,7 +13,7 @@ from runs.daemons.models import SILENCE, Daemon, Uptime
 from runs.dispatch.handout import LEASE, take_back
 from runs.history import lifecycle
 from runs.history.lifecycle import each_locked
-from runs.history.models import Run
+from runs.history.models import IS_ACTIVE, Run
 
 PULSE = timedelta(seconds=5)
 _LONGEST_GAP = 3 * PULSE
@@ -73,6 +73,8 @@ def reconcile(daemon: Daemon, held: Collection[UUID]) -> None:
     One that crosses with a run's start can miss it. The next report or heartbeat undoes that.
     """
     own = _roots().filter(daemon=daemon)
+    if not (held or own.filter(IS_ACTIVE).exists()):
+        return
     for run in each_locked(own.filter(state=RunState.RUNNING).exclude(id__in=held)):
         lifecycle.presume_lost(run, f"The daemon `{daemon}` no longer holds this run.")
     for run in each_locked(own.filter(id__in=held, is_lost=True)):

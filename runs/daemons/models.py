@@ -37,12 +37,14 @@ class Daemon(Row):
     instance_id = models.UUIDField(null=True)  # of the process that registered it last
     inventory_json = models.TextField()  # empty if it sent none
     programs_digest = models.CharField(max_length=64, default="", db_default="")
+    likeness = models.CharField(max_length=64, default="")  # a digest of `queries.ABILITIES`
     is_online = models.BooleanField(default=True)
     last_heartbeat = models.DateTimeField(default=timezone.now)
     listening_until = models.DateTimeField(null=True)  # while a poll of its is held
     drained_at = models.DateTimeField(null=True)  # since when it is given no work
 
     load: int  # annotated by `queries.daemons_of`
+    stands_for = 1  # how many daemons, with itself. `likeness.samples_of` sets it
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["key", "org"], name="daemon_key_unique")]

@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from uuid import UUID
 
-from django.db.models import Count, OuterRef, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from cliq.protocol.inventory import Inventory
@@ -16,6 +17,9 @@ from hub.tokens.queries import only_live
 from runs.daemons.models import Daemon, parse_inventory
 from runs.daemons.programs import Programs
 from runs.history.models import Run
+
+# All that decides which runs a daemon is fit for, apart from whose it is.
+ABILITIES = ("features", "labels", "inventory_json", "programs_digest")
 
 
 @dataclass(frozen=True)
@@ -35,32 +39,55 @@ def daemons_of(access: Access) -> QuerySet[Daemon]:
 
 
 def _with_load(daemons: QuerySet[Daemon]) -> QuerySet[Daemon]:
-    """By name, each with its `load`. Waiting and nested runs use no capacity."""
-    busy = Run.objects.filter(
-        daemon=OuterRef("id"), state__in=[RunState.QUEUED, RunState.RUNNING], root=None
-    ).exclude(state=RunState.QUEUED, lease_id=None)
-    load = Subquery(busy.values("daemon").annotate(count=Count("*")).values("count"))
+    """By name, each with its `load`."""
+    counts = _using_capacity().filter(daemon=OuterRef("id")).values("daemon")
+    load = Subquery(counts.annotate(count=Count("*")).values("count"))
     daemons = daemons.annotate(load=Coalesce(load, 0))  # type: ignore[no-redef]
     return daemons.order_by("name", "id")
 
 
-def paired_in(realm: Realm, *more_fields: str) -> QuerySet[Daemon]:
-    """Those whose token has not ended, with what dispatch reads: there may be a thousand."""
-    daemons = _with_load(
-        Daemon.objects.filter(
-            org=realm.org_id, realm=realm, token__in=only_live(realm.tokens.all())
-        )
+def _using_capacity() -> QuerySet[Run]:
+    """Waiting and nested runs use none."""
+    runs = Run.objects.filter(state__in=[RunState.QUEUED, RunState.RUNNING], root=None)
+    return runs.exclude(state=RunState.QUEUED, lease_id=None)
+
+
+def paired_in(realm: Realm) -> QuerySet[Daemon]:
+    """Those whose token has not ended."""
+    return Daemon.objects.filter(
+        org=realm.org_id, realm=realm, token__in=only_live(realm.tokens.all())
     )
+
+
+def for_dispatch(daemons: QuerySet[Daemon], *more_fields: str) -> QuerySet[Daemon]:
+    """By name, with only what dispatch reads."""
     readiness = ("capacity", "is_online", "drained_at")
-    abilities = ("features", "labels", "inventory_json", "programs_digest")
-    return daemons.only("key", "name", "owner", *readiness, *abilities, *more_fields)
+    fields = ("key", "name", "owner", "likeness", *readiness, *ABILITIES, *more_fields)
+    return _with_load(daemons).only(*fields)
+
+
+def is_full(realm: Realm) -> Q:
+    """It starts from the runs, so an idle daemon costs it nothing."""
+    loads = _using_capacity().filter(org=realm.org_id).values("daemon").annotate(load=Count("*"))
+    return Q(capacity=0) | Q(id__in=loads.filter(load__gte=F("daemon__capacity")).values("daemon"))
+
+
+def takes_runs_of(user_id: UUID | None) -> Q:
+    return Q(owner=None) | Q(owner=user_id)
+
+
+def least_loaded(daemons: QuerySet[Daemon]) -> Daemon | None:
+    """The first by name. The search for an idle one stops as soon as it meets one."""
+    is_idle = ~Exists(_using_capacity().filter(daemon=OuterRef("id")))
+    by_name = for_dispatch(daemons)
+    return by_name.filter(is_idle).first() or by_name.order_by("load", "name", "id").first()
 
 
 def machines_in(realm: Realm) -> list[Machine | None]:
     """Of its paired daemons, without repeats. `None` stands for those that sent no inventory."""
-    daemons = realm.daemons.filter(token__in=only_live(realm.tokens.all()))
     alike = defaultdict[str, list[Programs]](list)
-    for text, digest in daemons.values_list("inventory_json", "programs_digest").distinct():
+    held = paired_in(realm).values_list("inventory_json", "programs_digest")
+    for text, digest in held.distinct():
         alike[text].append(Programs(digest))
     return [Machine(parse_inventory(text), each) if text else None for text, each in alike.items()]
 

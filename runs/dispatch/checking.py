@@ -2,10 +2,13 @@
 
 import json
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 from uuid import UUID
+
+from django.db.models import Q, QuerySet
 
 from catalog.approvals.queries import Standing
 from catalog.refusals import within_limits
@@ -21,8 +24,9 @@ from hub.spending.queries import why_exhausted
 from runs.connections.outcomes import failing
 from runs.connections.servers import failing_servers
 from runs.costs.unpriced import unpriced_models
+from runs.daemons.likeness import samples_of
 from runs.daemons.models import Daemon
-from runs.daemons.queries import paired_in
+from runs.daemons.queries import for_dispatch, is_full, paired_in, takes_runs_of
 from runs.dispatch.approval import standings_for, swapped, unapproved
 from runs.dispatch.concurrency import Places, limits_of
 from runs.dispatch.fitness import Fitness
@@ -61,9 +65,43 @@ class Candidate:
 
 
 @dataclass(frozen=True)
+class Survey:
+    """How the daemons that an order may go to stand towards it."""
+
+    order: Order
+    fitness: Fitness
+    daemons: QuerySet[Daemon]
+    samples: Sequence[Daemon]  # which stand for all of those
+    unusable: Collection[str]  # the paths of settings, which are no fault of each daemon as well
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        return [self._candidate(sample) for sample in self.samples]
+
+    @property
+    def capable_samples(self) -> list[Daemon]:
+        return [each.daemon for each in self.candidates if each.is_capable]
+
+    @property
+    def capable(self) -> QuerySet[Daemon]:
+        kinds = {sample.likeness for sample in self.capable_samples}
+        return self.daemons.filter(takes_runs_of(self.order.user_id), likeness__in=kinds)
+
+    def of_each_daemon(self) -> list[Candidate]:
+        candidates = [self._candidate(daemon) for daemon in for_dispatch(self.daemons)]
+        for each in candidates:
+            each.problems.extend(self.fitness.older_copies(each.daemon) if each.is_capable else ())
+        return candidates
+
+    def _candidate(self, daemon: Daemon) -> Candidate:
+        problems = assess(daemon, self.fitness, self.order.user_id, self.order.workspace)
+        return Candidate(daemon, [each for each in problems if each.path not in self.unusable])
+
+
+@dataclass(frozen=True)
 class Verdict:
     problems: list[Problem]
-    candidates: list[Candidate]
+    survey: Survey
     checked: CheckedRun
     needs: Needs
     worktree: bool
@@ -80,31 +118,27 @@ def check_dispatch(order: Order) -> Verdict:
     with within_limits("inputs"):
         require_small(order.inputs)
         checked = check_run(source, lookup_for(org, source), order.inputs)
-    paired = list(paired_in(order.realm))
-    inventories = {d.inventory_json: inventory for d in paired if (inventory := d.inventory)}
+    daemons = paired_in(order.realm)
+    samples = samples_to_assess(daemons, order.realm, order.user_id)
+    inventories = {d.inventory_json: inventory for d in samples if (inventory := d.inventory)}
     needs = Needs.of(org, checked, inventories.values(), worktree=order.worktree)
     if order.budget:
         needs = needs.with_feature(Feature.BUDGET)
     fitness = Fitness(needs, order.realm)
 
-    # What no machine makes up for is a fault of the settings, and not of each daemon as well.
+    # What no machine makes up for is a fault of the settings.
     settings = fitness.unusable_settings(None)
     for inventory in inventories.values() if settings else ():
         lacked = {(p.code, p.path) for p in fitness.unusable_settings(inventory)}
         settings = [p for p in settings if (p.code, p.path) in lacked]
-    named = {problem.path for problem in settings}
 
-    daemons = [daemon for daemon in paired if order.daemon in (None, daemon)]
-    candidates = [
-        Candidate(
-            d,
-            [p for p in assess(d, fitness, order.user_id, order.workspace) if p.path not in named],
-        )
-        for d in daemons
-    ]
+    if order.daemon:
+        daemons = daemons.filter(id=order.daemon.id)
+        samples = list(for_dispatch(daemons))
+    survey = Survey(order, fitness, daemons, samples, {problem.path for problem in settings})
     of_order = order_problems(needs, order.workspace, order.worktree, order.ref)
     unpassable = unpassable_reviews(checked, order.realm, order.user_id)
-    capable = [each.daemon for each in candidates if each.is_capable]
+    capable = survey.capable
     standings = standings_for(order.realm, checked.sources, needs)
     limits = limits_of(checked.plan) if checked.plan else {}
     budget = order.budget.lower(checked.team.budget)
@@ -112,44 +146,43 @@ def check_dispatch(order: Order) -> Verdict:
         *checked.problems,
         *(unapproved(order.realm, standings) or swapped(order.realm, checked, standings)),
         *why_exhausted(order.realm),
-        *unpriced_models(checked, budget, order.realm, fitness, capable),
+        *unpriced_models(checked, budget, order.realm, fitness, survey.capable_samples),
         *of_order,
         *unpassable,
         *settings,
         *fitness.shared_secrets(None).expired(),
         *(Places(order.realm).delays(str(order.version.team), limits) if limits else ()),
-        *sum_up(candidates, order.realm),
+        *sum_up(survey.candidates, order.realm),
         *failing(needs, order.realm, capable),
         *failing_servers(needs, order.realm, capable),
+        *_older_copies(survey.capable_samples, fitness),
     ]
-    return Verdict(
-        [*problems, *_note_older_copies(candidates, fitness)],
-        candidates,
-        checked,
-        needs,
-        order.worktree,
-        standings,
-        budget,
-    )
+    return Verdict(problems, survey, checked, needs, order.worktree, standings, budget)
 
 
-def _note_older_copies(candidates: Sequence[Candidate], fitness: Fitness) -> list[Problem]:
-    """Warn on each capable daemon, and give the run's warnings, since it may go to any of them."""
-    holders: dict[Problem, list[str]] = {}
-    for each in candidates:
-        for problem in fitness.older_copies(each.daemon) if each.is_capable else ():
-            each.problems.append(problem)
-            holders.setdefault(problem, []).append(each.daemon.name)
-    warnings = []
-    for problem, (first, *others) in holders.items():
-        more = f" The same goes for {len(others)} more." if others else ""
-        message = f"The daemon `{first}` may take the run. {problem.message}{more}"
-        warnings.append(replace(problem, message=message))
-    return warnings
+def _older_copies(capable: Sequence[Daemon], fitness: Fitness) -> Iterator[Problem]:
+    """They are the run's warnings, since it may go to any of these daemons."""
+    holders: dict[Problem, list[Daemon]] = {}
+    for daemon in capable:
+        for problem in fitness.older_copies(daemon):
+            holders.setdefault(problem, []).append(daemon)
+    for problem, daemons in holders.items():
+        others = sum(daemon.stands_for for daemon in daemons) - 1
+        more = f" The same goes for {others} more." if others else ""
+        message = f"The daemon `{daemons[0]}` may take the run. {problem.message}{more}"
+        yield replace(problem, message=message)
 
 
 def require_small(inputs: Mapping[str, Any]) -> None:
     require_size(len(json.dumps(inputs, ensure_ascii=False)), MAX_INPUTS_BYTES, "The set of inputs")
+
+
+def samples_to_assess(
+    daemons: QuerySet[Daemon], realm: Realm, user_id: UUID | None, *distinctions: Q
+) -> list[Daemon]:
+    """Each stands for daemons of which `assess` would say the same."""
+    readiness = (Q(drained_at=None), Q(is_online=True), is_full(realm))
+    return samples_of(daemons, takes_runs_of(user_id), *readiness, *distinctions)
 
 
 def assess(daemon: Daemon, fitness: Fitness, user_id: UUID | None, workspace: str) -> list[Problem]:
@@ -192,12 +225,12 @@ def sum_up(candidates: Sequence[Candidate], realm: Realm) -> list[Problem]:
         return [Problem("error", "no_capable_daemon", message, hint="Start one with `cliqd`.")]
     closest = sorted(candidates, key=lambda candidate: len(errors_in(candidate.problems)))
     lacks = [
-        f"`{each.daemon}`: "
+        f"{_named(each.daemon)}: "
         + " ".join(problem.message for problem in errors_in(each.problems)[:20])
         for each in closest[:_MOST_NAMED]
     ]
-    if len(closest) > _MOST_NAMED:
-        lacks.append(f"And {len(closest) - _MOST_NAMED} more daemons.")
+    if unnamed := sum(each.daemon.stands_for for each in closest[_MOST_NAMED:]):
+        lacks.append(f"And {unnamed} more daemons.")
     first = errors_in(closest[0].problems)[0]
     message = " ".join([f"No daemon in the realm `{realm}` can take this run.", *lacks])
     summary = Problem("error", "no_capable_daemon", message, phase=first.phase, hint=first.hint)
@@ -206,3 +239,8 @@ def sum_up(candidates: Sequence[Candidate], realm: Realm) -> list[Problem]:
     # It stands by itself too, since a refused enqueue does not list each daemon's problems.
     upgrade = replace(first, message=f"The daemon `{closest[0].daemon}` needs an upgrade.")
     return [replace(summary, hint=None), upgrade]
+
+
+def _named(sample: Daemon) -> str:
+    others = sample.stands_for - 1
+    return f"`{sample}` and {others} like it" if others else f"`{sample}`"

@@ -19,7 +19,7 @@ class DispatchVerdict(Reply):
     problems = Problem(many=True)
     worktree = serializers.BooleanField(help_text="Whether the run would get one of its own.")
     budget = BudgetReply(help_text="That the run would get. A null is no limit.")
-    daemons = CandidateReply(source="candidates", many=True)
+    daemons = CandidateReply(source="survey.of_each_daemon", many=True)
 
 
 class QueueItem(Reply):

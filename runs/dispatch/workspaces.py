@@ -21,10 +21,13 @@ class Occupancy:
         if workspace:
             self._holders.add((daemon_id, workspace, worktree))
 
-    def admits(self, daemon_id: UUID, workspace: str, worktree: bool) -> bool:
-        if (daemon_id, workspace, False) in self._holders:
-            return False
-        return worktree or (daemon_id, workspace, True) not in self._holders
+    def closed_to(self, workspace: str, worktree: bool) -> set[UUID]:
+        """The daemons on which that workspace has no room for such a run."""
+        return {
+            daemon_id
+            for daemon_id, held, in_worktree in self._holders
+            if daemon_id and held == workspace and not (worktree and in_worktree)
+        }
 
 
 def order_problems(needs: Needs, workspace: str, worktree: bool, ref: str) -> Iterator[Problem]:

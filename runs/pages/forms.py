@@ -105,7 +105,7 @@ class RunForm(InputsForm, BudgetForm):
 
     def show_refusal(self, verdict: Verdict) -> None:
         self.show(verdict.checked.problems)
-        lacks = [errors_in(candidate.problems) for candidate in verdict.candidates]
+        lacks = [errors_in(candidate.problems) for candidate in verdict.survey.candidates]
         lacks_only_workspace = any([lack.path for lack in each] == ["workspace"] for each in lacks)
         for problem in verdict.problems:
             if problem.path in ("workspace", "ref"):

@@ -49,8 +49,8 @@ def question_of(run: Run) -> Question | None:
 
 def reviews_within(access: Access, run: Run) -> QuerySet[Review]:
     """An outermost run's page has those of its nested runs too, since they hold it up."""
-    family = Run.objects.filter(Q(id=run.id) | Q(root=run))
-    return reviews_of(access).filter(run__in=family)
+    run_ids = [run.id, *run.descendants.values_list("id", flat=True)]
+    return reviews_of(access).filter(run__in=run_ids)
 
 
 def review_within(access: Access, run_id: UUID, review_id: UUID) -> Review:

@@ -132,5 +132,5 @@ def _readiness(request: OrgRequest, version: TeamVersion, realm: Realm) -> Readi
         not of_team and not errors_in(of_realm),
         of_team,
         realm_fixes(realm, of_realm, verdict.checked),
-        [each.daemon.name for each in verdict.candidates if each.is_capable],
+        list(verdict.survey.capable.order_by("name").values_list("name", flat=True)),
     )

@@ -2,6 +2,7 @@
 
 import time
 from datetime import timedelta
+from functools import partial
 from typing import Any, Literal
 
 import orjson
@@ -19,9 +20,8 @@ from hub.api.fields import (
     Uuid,
 )
 from hub.api.schema import error_responses
-from runs.callers import DAEMONS, own_daemon, readable_run
-from runs.daemons.actions import hear_from
-from runs.daemons.models import Daemon
+from runs.callers import DAEMONS, own_daemon, readable_run, token_of
+from runs.daemons.actions import hear_from, listen, stop_listening
 from runs.dispatch import delivery
 from runs.dispatch.handout import hand_out
 from runs.history.bodies import EntryNumber
@@ -29,6 +29,7 @@ from runs.history.models import Event
 from runs.history.serializers import EventReply, LogLineReply
 from runs.history.sizes import next_batch
 from runs.waiting.wait import Wait
+from runs.waiting.watcher import HAND_OUT_SECONDS
 
 _KEEP_ALIVE_SECONDS = 15
 _FRAME = {  # the schema of one server-sent event
@@ -51,15 +52,20 @@ class StreamQuery(Body):
 @route("POST", DAEMONS)
 def poll(request: Request) -> Response:
     """Answer commands, and wait for more. A command comes again until it is answered"""
-    body, wait = parse(Poll, request.data), Wait.of(request)
-    daemon = own_daemon(Call(request), body.daemon_id, body.instance_id)
+    call, body, wait = Call(request), parse(Poll, request.data), Wait.of(request)
+    seconds = min(body.wait_ms, LONGEST_POLL_MS) / 1000 if wait.is_held else 0
+    until = timezone.now() + timedelta(seconds=seconds)
     if not wait.calls:
-        seconds = min(body.wait_ms, LONGEST_POLL_MS) / 1000 if wait.is_held else 0
         wait.deadline = time.monotonic() + seconds
-        until = timezone.now() + timedelta(seconds=seconds)
-        wait.on_abandon = lambda: Daemon.objects.filter(id=daemon.id, listening_until=until).update(
-            listening_until=None
-        )
+        # An idle fleet sends hundreds of these a second, so the watcher looks for them all at once.
+        is_idle = not body.responses and seconds > 2 * HAND_OUT_SECONDS
+        if is_idle and (daemon_id := listen(token_of(call), body, until)):
+            wait.daemon_id, wait.realm_id = daemon_id, token_of(call).realm_id
+            wait.on_abandon = partial(stop_listening, daemon_id, until)
+            return Response(PollReply(commands=[]).model_dump())
+    daemon = own_daemon(call, body.daemon_id, body.instance_id)
+    if not wait.calls:
+        wait.on_abandon = partial(stop_listening, daemon.id, until)
         delivery.take_answers(daemon, body.responses)
         # It listens before it looks, so that a run which is queued in between cannot be missed.
         hear_from(daemon, listening_until=until)

@@ -25,6 +25,8 @@ class Shell:
     async def _poll(self, exchange: Exchange) -> None:
         with _held(exchange) as (wait, gone):
             reply = await _call(exchange, wait)
+            if wait.realm_id:
+                self._watcher.hand_out_soon(wait.realm_id)
             while wait.daemon_id and await self._has_news(wait, gone):
                 reply = await _call(exchange, wait)
             if not gone.done():

@@ -20,6 +20,7 @@ class Wait:
     daemon_id: UUID | None = None  # when that daemon has a command
     run_id: UUID | None = None  # when that run has an entry past `after_id`
     after_id: int = 0
+    realm_id: UUID | None = None  # whose queue the view has left for the watcher to hand out
     deadline: float = 0  # by `time.monotonic`
     on_abandon: Callable[[], object] | None = None
 
