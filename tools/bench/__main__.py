@@ -12,6 +12,7 @@ from tools.bench.workloads import WORKLOADS
 PARTS: dict[str, Callable[[Rig], Iterator[str]]] = {
     "catalog": catalog.measure,
     "pages": pages.measure,
+    "large-runs": pages.measure_large_runs,
     "insights": insights.measure,
     "check": dispatch.measure_check,
     "poll": dispatch.measure_poll,

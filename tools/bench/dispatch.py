@@ -1,25 +1,26 @@
-"""Checking a run, and handing runs to a thousand parked daemons."""
+"""Checking a run, and handing runs to thousands of parked daemons."""
 
-import asyncio
-import json
 import statistics
-import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterator, Sequence
 from functools import partial
-from queue import SimpleQueue
-from typing import Any, Self
 
 import psycopg
 
-from tools.bench.rig import Rig, median_ms, memory_mb, process_tree, total
+from cliq.core.builtins import builtin_manifests
+from cliq.protocol.features import Feature
+from tools.bench.fleet import Fleet
+from tools.bench.rig import Rig, median_ms, memory_mb, process_tree, processor_seconds, total
 from tools.bench.samples import chain
 
-DAEMONS = 1_000
-_POLL_SECONDS = 25
-_ROUNDS = 3
-_INVENTORY = {"agents": [{"name": "exec", "version": "1.0.0"}]}
+FLEETS = (1_000, 5_000)
+_INVENTORY = {
+    "agents": [
+        {"name": spec.name, "version": spec.version}
+        for checked in builtin_manifests().values()
+        if (spec := checked.spec)
+    ]
+}
 
 
 def measure_check(rig: Rig) -> Iterator[str]:
@@ -35,84 +36,48 @@ def measure_check(rig: Rig) -> Iterator[str]:
     yield f"{times[1] / times[0]:.1f}x"
 
 
-def measure_poll(rig: Rig) -> Iterator[str]:
+def measure_poll(rig: Rig, fleets: Sequence[int] = FLEETS, runs: int = 100) -> Iterator[str]:
     rig.owner.data("teams/publish", files=chain("one", 1))
     session = rig.daemon_session()
-    for number in range(DAEMONS):
-        session.data("daemons/register", daemon_id=f"d{number}", inventory=_INVENTORY)
+    session.data("daemons/register", daemon_id="d0", inventory=_INVENTORY, features=list(Feature))
 
     def reads() -> float:
-        return statistics.median(rig.rate("agents/get_details", name="jira") for _ in range(3))
+        return rig.rate("agents/get_details", name="jira")
 
-    alone, parked, before = [reads()], [], _footprint(rig)
-    for _ in range(_ROUNDS):  # in turns, since a machine's speed drifts
-        with Fleet(rig.hub.port, session.token):
-            parked.append(reads())
-        alone.append(reads())
-    free, beside = statistics.median(alone), statistics.median(parked)
-    yield f"reads a second: {free:.0f} alone, {beside:.0f} beside the polls; {beside / free:.0%}"
-    yield f"alone: {before}"
+    reads()  # to warm up
+    yield f"alone: {_footprint(rig)}"
+    for size in fleets:
+        rig.inside("daemons", size)
+        before = reads()  # and again afterwards, since a machine's speed drifts
+        with Fleet(rig.hub.port, session.token, size) as fleet:
+            _await_calm(rig)
+            parked = statistics.mean([reads(), reads()])
+            with fleet.beating():
+                beating = reads()
+            footprint = _footprint(rig)
+            delays = [_delivery_ms(rig, fleet) for _ in range(runs)]
+        _await_calm(rig)
+        alone = statistics.mean([before, reads()])
+        p95 = statistics.quantiles(delays, n=20)[-1]
+        yield f"{size:,} daemons: {footprint}"
+        yield f"  reads a second: {alone:.0f} alone, {parked:.0f} with polls; {parked / alone:.0%}"
+        yield f"  beside heartbeats too: {beating:.0f}; {beating / alone:.0%}"
+        yield f"  enqueue to delivery: median {statistics.median(delays):.0f} ms, p95 {p95:.0f} ms"
 
-    delays = []
-    with Fleet(rig.hub.port, session.token) as fleet:
-        yield f"parked: {_footprint(rig)}"
-        for _ in range(100):
-            began = time.perf_counter()
-            rig.owner.data("runs/enqueue", team="one")
-            delays.append((fleet.arrivals.get(timeout=60) - began) * 1000)
-    p95 = statistics.quantiles(delays, n=20)[-1]
-    yield f"enqueue to delivery: median {statistics.median(delays):.0f} ms, p95 {p95:.0f} ms"
+
+def _delivery_ms(rig: Rig, fleet: Fleet) -> float:
+    began = time.perf_counter()
+    run_id = rig.owner.data("runs/enqueue", team="one")["run_id"]
+    return (fleet.arrival_of(run_id) - began) * 1000
 
 
-class Fleet(threading.Thread):
-    """Daemons that poll without end, on bare sockets so that they cost the machine little."""
-
-    def __init__(self, port: int, token: str) -> None:
-        super().__init__(daemon=True)
-        self.port, self.token = port, token
-        self.arrivals: SimpleQueue[float] = SimpleQueue()
-        self._stopping = threading.Event()
-
-    def __enter__(self) -> Self:
-        self.start()
-        time.sleep(_POLL_SECONDS + 2)
-        return self
-
-    def __exit__(self, *failure: object) -> None:
-        self._stopping.set()
-        self.join()
-        time.sleep(3)  # for the Hub to let go of the polls
-
-    def run(self) -> None:
-        async def until_stopped() -> None:
-            polls = [asyncio.create_task(self._poll(number)) for number in range(DAEMONS)]
-            await asyncio.to_thread(self._stopping.wait)
-            for poll in polls:
-                poll.cancel()
-
-        asyncio.run(until_stopped())
-
-    async def _poll(self, number: int) -> None:
-        await asyncio.sleep(number * _POLL_SECONDS / DAEMONS)
-        reader, writer = await asyncio.open_connection("127.0.0.1", self.port)
-        with closing(writer):
-            await self._converse(number, reader, writer)
-
-    async def _converse(
-        self, number: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter
-    ) -> None:
-        commands: list[Any] = []
-        while True:
-            answers = [{"command_id": command["id"], "status_code": 200} for command in commands]
-            body = json.dumps({"daemon_id": f"d{number}", "responses": answers})
-            writer.write(
-                f"POST /v1/sync/poll HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(body)}\r\n"
-                f"Authorization: Bearer {self.token}\r\n\r\n{body}".encode()
-            )
-            head = (await reader.readuntil(b"\r\n\r\n")).lower()
-            length = int(head.partition(b"content-length:")[2].split()[0])
-            if commands := json.loads(await reader.readexactly(length))["commands"]:
-                self.arrivals.put(time.perf_counter())
+def _await_calm(rig: Rig, most_seconds: int = 20) -> None:
+    """Until the Hub has taken in, or let go of, a whole fleet's polls."""
+    for _ in range(most_seconds):
+        before = processor_seconds(rig.pid)
+        time.sleep(1)
+        if processor_seconds(rig.pid) - before < 0.6:
+            return
 
 
 def _footprint(rig: Rig) -> str:

@@ -15,7 +15,15 @@ from cliq.core.teams import Bundle, Lookup, Source, check_run
 from cliq.engine import Journal, Run, RunRecord, RunSettings
 from cliq.protocol.plan import write_plan
 from cliq.protocol.states import RunState
-from tools.bench.workloads import CHAIN_LENGTH, ITEM, MAPS, WORKLOADS, Workload, chains
+from tools.bench.workloads import (
+    CHAIN_LENGTH,
+    ITEM,
+    MAPS,
+    WORKLOADS,
+    Workload,
+    chains,
+    python_chain,
+)
 from tools.local_hub import ROOT
 
 ROUNDS = 5
@@ -66,6 +74,9 @@ def measure(
 def _seconds_in(checkout: Path, python: str, workload: Workload) -> float:
     """In a new process, so whatever the engine sets up once is counted too."""
     with tempfile.TemporaryDirectory(prefix="cliq-bench-") as folder:
+        for name, text in workload.home.items():
+            (file := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(text)
         # Without bytecode, an agent's start would be mostly the compiling of the SDK.
         env = os.environ | {"CLIQ_HOME": folder, "PYTHONDONTWRITEBYTECODE": ""}
         said = subprocess.check_output(
@@ -77,16 +88,16 @@ def _seconds_in(checkout: Path, python: str, workload: Workload) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "names", nargs="*", help=f"of {', '.join(WORKLOADS)}; by default the chains"
+        "names", nargs="*", help=f"of python, {', '.join(WORKLOADS)}; by default the chains"
     )
     parser.add_argument("--phases", type=int, default=CHAIN_LENGTH, help="of each chain")
     parser.add_argument("--rounds", type=int, default=ROUNDS)
     parser.add_argument("--against", type=Path, help="an installed checkout to take turns with")
     options = parser.parse_args()
-    if unknown := set(options.names) - WORKLOADS.keys():
+    known = chains(options.phases) | MAPS | {"python": python_chain(options.phases)}
+    if unknown := set(options.names) - known.keys():
         parser.error(f"there is no workload {unknown.pop()}")
     against = options.against and options.against.absolute()
-    known = chains(options.phases) | MAPS
     for line in measure(
         [known[name] for name in options.names or chains()], options.rounds, against
     ):

@@ -21,8 +21,9 @@ from django.test.utils import CaptureQueriesContext
 
 from catalog.models import Agent, AgentVersion
 from hub.orgs.models import Org
+from runs.daemons.models import Daemon
 from runs.insights.tallying import tally_batch
-from runs.models import Attempt, Run
+from runs.models import Attempt, ModelUsage, Run, Usage
 from tools.bench.history import add_history
 from tools.bench.samples import TOPICS, manifest
 
@@ -69,6 +70,23 @@ def runs(wanted: str) -> None:
         )
 
 
+def daemons(wanted: str) -> None:
+    """Copy the daemon `d0` until there are this many."""
+    seed = Daemon.objects.get(key="d0")
+    names = (f"d{number}" for number in range(Daemon.objects.count(), int(wanted)))
+    Daemon.objects.bulk_create((_copy(seed, key=name, name=name) for name in names), _BATCH)
+
+
+def items(run_id: str, wanted: str) -> None:
+    """Copy the one item of a run's map, with its usage, until there are this many."""
+    seed = Run.objects.get(parent=run_id)
+    usage = seed.usage.get()
+    share = usage.by_model.get()
+    rows = Run.objects.bulk_create(_copy(seed, item_index=at) for at in range(1, int(wanted)))
+    used = Usage.objects.bulk_create(_copy(usage, id=None, run_id=run.id) for run in rows)
+    ModelUsage.objects.bulk_create(_copy(share, id=None, usage_id=each.id) for each in used)
+
+
 def history(wanted: str) -> None:
     """Add varied runs until there are this many, and tally them."""
     org = Org.objects.get()
@@ -93,7 +111,8 @@ def _copy(row: Any, **fields: Any) -> Any:
     return twin
 
 
-_job: Any = {job.__name__: job for job in (agents, runs, history, check_queries)}[sys.argv[1]]
+_JOBS = (agents, runs, daemons, items, history, check_queries)
+_job: Any = {job.__name__: job for job in _JOBS}[sys.argv[1]]
 with transaction.atomic():
     _job(*sys.argv[2:])
 if connection.vendor == "postgresql" and _job is not check_queries:

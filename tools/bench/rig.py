@@ -88,13 +88,18 @@ def rate(url: str, token: str, seconds: int, body: Any = None, connections: int 
 
 
 def median_ms(work: Callable[[], object], times: int = 30) -> float:
-    """One after another, once the caches are warm."""
-    taken = []
-    for _ in range(times + 5):
-        began = time.perf_counter()
-        work()
-        taken.append(time.perf_counter() - began)
-    return statistics.median(taken[5:]) * 1000
+    return medians_ms(work, times=times)[0]
+
+
+def medians_ms(*works: Callable[[], object], times: int = 30) -> list[float]:
+    """In turns, since a machine's speed drifts."""
+    taken: list[list[float]] = [[] for _ in works]
+    for _ in range(times + 5):  # the first five warm the caches
+        for work, its in zip(works, taken, strict=True):
+            began = time.perf_counter()
+            work()
+            its.append(time.perf_counter() - began)
+    return [statistics.median(its[5:]) * 1000 for its in taken]
 
 
 def process_tree(pid: int) -> list[int]:

@@ -2,16 +2,27 @@
 
 import json
 import statistics
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 CHAIN_LENGTH = 50
+
+_AGENT = """
+from cliq.sdk import StandardAgent
+
+class Echo(StandardAgent):
+    def on_invoke(self, ctx):
+        return ctx.phase
+
+Echo().start()
+"""
 
 
 class Workload(NamedTuple):
     title: str
     size: int  # how many phases or items
     manifest: str
+    home: Mapping[str, str] = {}  # the files that it needs in `CLIQ_HOME`
 
     @property
     def team(self) -> str:
@@ -61,6 +72,14 @@ def chains(length: int = CHAIN_LENGTH) -> dict[str, Workload]:
         "commands": _chain("one-command", _running("echo hello"), length),
         "echo": _chain("echo", {"agent": "echo"}, length),
     }
+
+
+def python_chain(length: int = CHAIN_LENGTH) -> Workload:
+    """Its own agent takes the name of a built-in, so that any release can plan it without a Hub."""
+    about = {"name": "echo", "version": "1.0.0", "description": "Says its phase"}
+    manifest = json.dumps({**about, "agent_type": "exec", "entry": "./agent.py"})
+    home = {"agents/echo/manifest.json": manifest, "agents/echo/agent.py": _AGENT}
+    return _chain("python", {"agent": "echo"}, length)._replace(home=home)
 
 
 WORKLOADS = chains() | MAPS
