@@ -45,7 +45,7 @@ class Select:
 
     def _instances(self, row: Sequence[Any]) -> list[Model | None]:
         stored = iter(row)
-        instances = []
+        instances: list[Model | None] = []
         for model, fields in self._fields.items():
             values = {field.attname: _read(field, next(stored)) for field in fields}
             if values[model._meta.pk.attname] is None:
