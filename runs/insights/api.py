@@ -12,7 +12,7 @@ from hub.api.endpoints import Call, endpoint
 from hub.api.fields import Day, OwnedId, TextOrBlank, Uuid
 from hub.api.serializers import Reply, TextOrNull
 from hub.orgs.models import Realm
-from hub.orgs.queries import get_realm
+from hub.orgs.queries import optional_realm
 from runs.insights.periods import USUAL_DAYS, Days
 from runs.insights.queries import MOST_PHASES, Grouping, Insights
 
@@ -83,6 +83,6 @@ class InsightsReply(Reply):
 def get(call: Call, body: InsightsFilter) -> Insights:
     """Get the number, outcomes, times, tokens and cost of runs, in groups"""
     access = call.authorize(Permission.READ)
-    realm = get_realm(access, id=body.realm_id) if body.realm_id else None
+    realm = optional_realm(access, id=body.realm_id)
     days = Days.between(body.since, body.until)
     return Insights.read(access, days, body.group_by, realm=realm, key=body.key)

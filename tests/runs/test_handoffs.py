@@ -215,6 +215,22 @@ def test_a_receiver_shares_cortex_and_takes_any_json(rig):
     assert (notes, "levels" in refusal) == ([{"by": "boss"}, {"by": "clerk"}], True)
 
 
+def test_two_receivers_equal_writes_are_both_kept_across_a_wait(rig):
+    body = """
+        for name in ("clerk", "tally", "clerk"):
+            ctx.handoff(name)
+        return ctx.output(ctx.cortex.query({}))
+    """
+    add(rig, "boss", body, ["clerk", "tally"])
+    add(rig, "clerk", "ctx.cortex.write('visit', {'at': 'Rye'})\nreturn ctx.output(1)")
+    rig.agents.add_python("""
+        if ctx.checkpoint is None:
+            ctx.input_required({"message": "Size?", "inputs": ["size"], "checkpoint": 1})
+    """)
+    rig.play(team(BOSS), answers=[{"size": "L"}])
+    assert rig.output("lead")["data"] == [{"at": "Rye"}] * 2
+
+
 def test_a_connector_takes_its_action_from_the_bindings_and_posts_once(rig):
     body = """
         event = {"action": "post_event", "target_entries": [{"name": "Up", "text": "Hi"}]}

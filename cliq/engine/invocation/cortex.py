@@ -35,9 +35,13 @@ class LocalStore:
 class Cortex:
     """For one attempt at a phase, which `phase` names with the phases that it is nested in."""
 
-    def __init__(self, store: Store, run_id: str, phase: str) -> None:
-        self._store, self._run_id, self._phase = store, run_id, phase
+    def __init__(self, store: Store, run_id: str, phase: str, handoffs: str = "") -> None:
+        self._store, self._run_id, self._phase, self._handoffs = store, run_id, phase, handoffs
         self._written: Counter[str] = Counter()
+
+    def for_receiver(self, handoff: str) -> "Cortex":
+        """It counts its own writes, since a caller that starts anew skips the finished handoffs."""
+        return Cortex(self._store, self._run_id, self._phase, f"{self._handoffs}/{handoff}")
 
     async def write(self, message: Message) -> Message:
         content = Content.read(message.get("entity"), message.get("data"))
@@ -62,4 +66,4 @@ class Cortex:
             return str(uuid4())
         what = digest_of(content.entity, content.data)
         self._written[what] += 1
-        return digest_of(self._run_id, self._phase, what, self._written[what])
+        return digest_of(self._run_id, self._phase, self._handoffs, what, self._written[what])

@@ -164,6 +164,7 @@ class Handoffs:
             env={},
             data_file=own.data_file and own.data_file.with_stem(f"{own.data_file.stem}-{key}"),
             checkpoints=own.checkpoints and own.checkpoints / key,
+            cortex=own.cortex and own.cortex.for_receiver(key),
             commands=(),
             is_gate=False,
             route_targets=(),
