@@ -18,7 +18,6 @@ from hub.backups.contents import Contents
 from hub.backups.tables import Migration, Table, tables_after
 from hub.encryption.cipher import decrypt
 from hub.ops.database import prepare_database
-from hub.ops.previews import merged
 
 _DAMAGE = (OSError, EOFError, zlib.error, ValueError, ValidationError, DataError, IntegrityError)
 
@@ -33,7 +32,7 @@ def restore(backup: Path, *, without_keys: bool) -> Contents:
         )
     if User._meta.db_table in connection.introspection.table_names() and User.objects.exists():
         raise CommandError("This database has accounts already. Restore into an empty one.")
-    migrations = merged({(app, name) for app, name in contents.migrations})
+    migrations = {(app, name) for app, name in contents.migrations}
     _migrate_to(migrations, contents.version)
     tables = tables_after(migrations)
     if contents.columns != {table.name: table.columns for table in tables}:

@@ -10,14 +10,12 @@ from django.core.files.storage import FileSystemStorage, default_storage
 from django.core.management import CommandError
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
-from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from hub import __version__
 from hub.backups.contents import Contents
 from hub.backups.tables import Table, tables_after
 from hub.encryption.cipher import encrypt
-from hub.ops.previews import merged
 
 # Not `atomic`, which on SQLite takes the write lock, and so would stop the Hub.
 _BEGIN = {
@@ -28,8 +26,8 @@ _BEGIN = {
 
 def back_up(backup: Path, *, with_files: bool, warn: Callable[[str], None]) -> Contents:
     with _snapshot():
-        applied = merged(set(MigrationRecorder(connection).applied_migrations()))
-        migrations = sorted(applied & set(MigrationLoader(None).graph.nodes))
+        loader = MigrationLoader(connection)
+        migrations = sorted(set(loader.applied_migrations) & set(loader.graph.nodes))
         if not migrations:
             raise CommandError("This database holds no Hub. Check DATABASE_URL and HUB_DATA_DIR.")
         _make_folder(backup)

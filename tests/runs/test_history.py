@@ -219,7 +219,7 @@ def test_what_an_earlier_release_stored_is_worked_out_again(cast, daemon, wait):
     for event, minutes in zip(moves, (0, 1, 61, 63), strict=True):
         moves.filter(number=event.number).update(created_at=began + timedelta(minutes=minutes))
 
-    filling = import_module("runs.migrations.0003_fill_earlier_runs")
+    filling = import_module("runs.migrations.0005_fill_search_and_idle_time")
     with connection.schema_editor() as editor:
         for operation in filling.Migration.operations:
             operation.code(apps, editor)

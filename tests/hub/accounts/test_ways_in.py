@@ -120,7 +120,7 @@ def test_the_first_releases_logins_are_told_from_other_tokens(cast):
     for name in ("Password sign-in", "script"):
         cast.member.api.data("auth/generate_token", name=name)
 
-    import_module("hub.migrations.0003_mark_logins").mark_logins(apps, None)
+    import_module("hub.migrations.0004_ending_access").mark_logins(apps, None)
 
     assert Token.objects.get(from_login=True).name == "Password sign-in"
 

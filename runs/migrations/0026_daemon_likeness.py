@@ -15,7 +15,7 @@ def fill_likeness(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("runs", "0005_price_earlier_usage")]
+    dependencies = [("runs", "0025_cortex")]
 
     operations = [
         migrations.AddField(

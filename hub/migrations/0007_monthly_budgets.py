@@ -5,10 +5,8 @@ import hub.common.models
 
 
 class Migration(migrations.Migration):
-    replaces = [("hub", "0007_monthly_budgets"), ("hub", "0008_run_budgets")]
-
     dependencies = [
-        ("hub", "0003_mark_logins"),
+        ("hub", "0006_submissions"),
     ]
 
     operations = [
@@ -25,20 +23,6 @@ class Migration(migrations.Migration):
             field=models.CharField(
                 choices=[
                     ("run.finished", "A run finishes"),
-                    ("review.requested", "A review is requested"),
-                    ("realm.budget_warning", "A realm reaches 80% of its monthly budget"),
-                    ("webhook.test", "An admin sends a test"),
-                ],
-                max_length=64,
-            ),
-        ),
-        migrations.AlterField(
-            model_name="delivery",
-            name="event_type",
-            field=models.CharField(
-                choices=[
-                    ("run.finished", "A run finishes"),
-                    ("run.budget_reached", "A run reaches its budget"),
                     ("review.requested", "A review is requested"),
                     ("realm.budget_warning", "A realm reaches 80% of its monthly budget"),
                     ("webhook.test", "An admin sends a test"),

@@ -10,7 +10,7 @@ from typing import Any
 from django.apps.registry import Apps
 from django.db import migrations
 from django.db.backends.base.schema import BaseDatabaseSchemaEditor
-from django.db.models import F, OuterRef, Subquery
+from django.db.models import F
 
 from cliq.core.printed import searchable
 
@@ -91,32 +91,9 @@ def blame_the_failed_phase(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) 
     update(schema_editor, Run, ["current_phase"], ["id"], rows)
 
 
-def mark_redacted_records(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
-    records = apps.get_model("runs", "Artifact").objects
-    records.filter(content__contains="••••").update(is_redacted=True)
-
-
-def fill_workspace_taken_at(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
-    Run, Event = apps.get_model("runs", "Run"), apps.get_model("runs", "Event")
-    starts = Event.objects.filter(run=OuterRef("id"), event_type="run.started")
-    last_start = Subquery(starts.order_by("-number").values("created_at")[:1])
-    Run.objects.exclude(workspace="").update(workspace_taken_at=last_start)
-
-
 class Migration(migrations.Migration):
-    replaces = [
-        ("runs", "0003_redaction"),
-        ("runs", "0005_fill_search_and_idle_time"),
-        ("runs", "0006_fill_workspace_taken_at"),
-    ]
-    dependencies = [("runs", "0002_triggers_tests_and_search")]
+    dependencies = [("runs", "0004_search_and_idle_time")]
     operations = [
         migrations.RunPython(fill, migrations.RunPython.noop)
-        for fill in (
-            mark_redacted_records,
-            fill_search_text,
-            fill_idle_time,
-            blame_the_failed_phase,
-            fill_workspace_taken_at,
-        )
+        for fill in (fill_search_text, fill_idle_time, blame_the_failed_phase)
     ]
