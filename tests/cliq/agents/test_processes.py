@@ -70,9 +70,10 @@ def test_an_agent_does_not_outlive_a_killed_daemon(bench, alive):
     bench.add(PROCESS_TREE)
     daemon = (
         "import asyncio, pathlib, types\n"
+        "from cliq.core.budgets import Budget\n"
         "from cliq.engine.invocation import Invocation, invoke\n"
         "given = Invocation(agent='tally', run_id='r', phase='p', workspace=pathlib.Path())\n"
-        "asyncio.run(invoke(given, types.SimpleNamespace(log=print, found=id)))"
+        "asyncio.run(invoke(given, types.SimpleNamespace(log=print, found=id, budget_left=Budget)))"
     )
     command = [sys.executable, "-uc", daemon]
     with subprocess.Popen(command, cwd=bench.workspace, stdout=subprocess.PIPE) as process:
@@ -114,7 +115,7 @@ def test_a_finished_command_keeps_no_descriptor_and_no_process(bench):
 def test_a_host_that_fails_ends_the_agent_and_is_not_hidden(bench, speaking):
     bench.add_python(f"{speaking}; time.sleep(600)")
 
-    def full(text):
+    def full(text, step=""):
         raise OSError("The disk is full.")
 
     bench.log = full
