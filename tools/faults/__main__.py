@@ -13,6 +13,7 @@ from tools.faults import (
     daemons,
     fuzzing,
     hub_disk,
+    hubs,
     limits,
     outages,
     races,
@@ -25,6 +26,7 @@ from tools.services import Postgres
 DATABASES = ("sqlite", "postgresql")
 TRIALS = (
     "kills",
+    "two-hubs",
     "outages",
     "writers",
     "races",
@@ -42,6 +44,7 @@ def main() -> int:
     options = _options()
     trials: dict[str, Callable[[Site], None]] = {
         "kills": lambda site: crashes.kill(site, times=options.kills),
+        "two-hubs": lambda site: hubs.stop_one(site, seconds=options.seconds),
         "outages": lambda site: outages.stop_services(site, seconds=options.outage),
         "writers": lambda site: writers.write_at_once(site, rounds=options.rounds),
         "races": lambda site: races.race(site, rounds=options.rounds),
@@ -51,12 +54,12 @@ def main() -> int:
         "oversize": daemons.oversize,
         "copied-home": lambda site: daemons.copy_home(site, runs=options.rounds),
         "daemon-disk": daemons.fill_disk,
-        "fuzz": lambda site: fuzzing.fuzz(site, examples=options.examples, seed=options.seed),
+        "fuzz": lambda site: fuzzing.fuzz(site, options.routes, options.examples, options.seed),
     }
     faults = 0
     for trial in options.only or TRIALS:
         for database in [options.database] if options.database else DATABASES:
-            if (trial, database) == ("outages", "sqlite"):
+            if database == "sqlite" and trial in ("two-hubs", "outages"):
                 continue
             print(f"\n{trial}, on {database}", flush=True)
             started = time.monotonic()
@@ -72,10 +75,12 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m tools.faults", description=__doc__)
     parser.add_argument("--only", action="append", choices=TRIALS, help="may be repeated")
     parser.add_argument("--database", choices=DATABASES, help="by default, both")
-    parser.add_argument("--kills", type=int, default=20)
+    parser.add_argument("--kills", type=int, default=100, help="half of them go to daemons")
+    parser.add_argument("--seconds", type=float, default=20, help="of each stage of two-hubs")
     parser.add_argument("--outage", type=float, default=100, help="seconds without PostgreSQL")
     parser.add_argument("--rounds", type=int, default=20, help="of writers, races and copied-home")
     parser.add_argument("--examples", type=int, default=50, help="fuzzed, for each operation")
+    parser.add_argument("--routes", default="", help="a regular expression for those to fuzz")
     parser.add_argument("--seed", type=int, default=1)
     return parser.parse_args()
 
@@ -84,7 +89,7 @@ def _options() -> argparse.Namespace:
 def _site(database: str) -> Iterator[Site]:
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cliq-faults-")))
-        postgres = stack.enter_context(Postgres()) if database == "postgresql" else None
+        postgres = stack.enter_context(Postgres(fsync=True)) if database == "postgresql" else None
         yield Site(folder, postgres.url if postgres else "", postgres)
 
 

@@ -1,20 +1,54 @@
-"""Killing the Hub under load."""
+"""Killing the Hub and its daemons under load."""
 
 import random
 import time
+from concurrent.futures import ThreadPoolExecutor
 
-from tools.faults.load import mixed_load
+from tools.faults import accounts
+from tools.faults.load import mixed_load, wait_until
 from tools.faults.site import PATIENCE, Site
+from tools.faults.works import Works, working
+
+_CUT_OFF = "requests that were cut off, apart from polls"
 
 
 def kill(site: Site, *, times: int) -> None:
+    """Half go to the Hub and half to two daemons. None of the three waits for another's turn."""
+    with site.serving() as owner:
+        with working(site) as works, mixed_load(owner), ThreadPoolExecutor() as pool:
+            each = times // 4
+            killers = [pool.submit(_kill_daemon, works, name, each) for name in works.daemons]
+            _kill_hub(site, times - each * len(killers))
+            for killer in killers:
+                killer.result()
+        accounts.compare(works)
+
+
+def _kill_hub(site: Site, times: int) -> None:
     """SIGKILL goes to `serve`, whose workers then exit on the spot, in mid-request."""
-    with site.serving() as owner, mixed_load(owner):
-        for _ in range(times):
-            _let_through(site, random.randint(50, 250))
-            site.hub.kill()
-            site.tally.count("kills")
-            site.hub.start()
+    for _ in range(times):
+        _let_through(site, random.randint(30, 200))
+        cut_off = site.tally.counts[_CUT_OFF]
+        site.hub.kill()
+        site.hub.start()
+        site.tally.count("kills of the Hub")
+        site.tally.count(
+            "kills of the Hub that cut a request", site.tally.counts[_CUT_OFF] > cut_off
+        )
+
+
+def _kill_daemon(works: Works, name: str, times: int) -> None:
+    daemon = works.daemons[name]
+    for _ in range(times):
+        time.sleep(random.uniform(0, 3))
+        wait_until(lambda: works.diary.is_at_work(name), pause=0.1)
+        time.sleep(random.uniform(0, 0.4))
+        assert daemon.process
+        daemon.process.kill()
+        daemon.process.wait()
+        works.diary.note("killed", name)
+        works.site.tally.count("kills of a daemon")
+        daemon.start()
 
 
 def _let_through(site: Site, replies: int) -> None:

@@ -1,7 +1,6 @@
 """A real cliqd with reports past the limits, with a copy of its home, and with a full disk."""
 
 import json
-import os
 import shutil
 import signal
 import time
@@ -13,7 +12,6 @@ from tools.faults import samples
 from tools.faults.disks import CannotMountError, filled, small_disk
 from tools.faults.site import Caller, Site
 from tools.local_daemon import LocalDaemon
-from tools.local_hub import ROOT
 
 _PATIENCE = 60  # seconds, after which a run counts as hanging
 _AGENT = """\
@@ -126,14 +124,7 @@ def _run_on_a_full_disk(owner: Caller, disk: Path) -> None:
 
 
 def _daemon(owner: Caller, **env: str) -> LocalDaemon:
-    site = owner.site
-    env |= {
-        "PATH": os.environ["PATH"],
-        "PYTHONPATH": str(ROOT),
-        "CLIQ_HOME": str(site.folder / "cliqd"),
-        "CLIQ_DAEMON_TOKEN": owner.for_daemons(site.realm_id).token,
-    }
-    return LocalDaemon(env, "--hub", site.hub.url)
+    return owner.daemon("cliqd", owner.site.realm_id, **env)
 
 
 def _expect(owner: Caller, what: str, run_id: str, state: str, words: str = "") -> None:

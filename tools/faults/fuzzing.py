@@ -1,7 +1,7 @@
 """schemathesis over the Hub's own OpenAPI document.
 
-No generated address is ever contacted. The Hub has no mail server and no git host, and every
-webhook's `url` is replaced with the Hub's own address.
+No generated address is ever contacted. The Hub has no mail server, git host or OAuth grant, no
+real daemon is there to start an MCP server, and every webhook's `url` is the Hub's own address.
 """
 
 import json
@@ -34,21 +34,21 @@ _SPENDING = re.compile(
 # Fields that no schema requires, though some routes need them.
 _NEEDED = (
     *("org_id", "realm_id", "name", "team", "files", "username"),
-    *("id", "description", "runtime", "entry"),
+    *("id", "description", "runtime", "entry", "org_file"),
 )
 # What a schema allows or JSON can carry, but a database, a header or a number type may not.
-_AWKWARD: list[Any] = [
+AWKWARD: list[Any] = [
     *("", " ", "a\0b", "\ud800", "x" * 300, "é" * 5000, "a\r\nb", "%", "NaN", "9" * 5000, "İß"),
     *(-1, 2**31, 2**63, 10**400, 1e308, 0.5, True, None, [], [None], {}),
     *({"\0": "\0"}, {"\ud800": "\ud800"}, {"a": 2**70}, json.loads("[" * 300 + "]" * 300)),
 ]
 
 
-def fuzz(site: Site, *, examples: int, seed: int) -> None:
+def fuzz(site: Site, routes: str, examples: int, seed: int) -> None:
     with site.serving(workers=1, HUB_WEBHOOK_ALLOWED_NETWORKS="127.0.0.1/32") as owner:
         colleague = Caller(site, site.hub.bootstrap("other", "bo").token)
         own_address = f"{site.hub.url}/v1/health"
-        Fuzzer(site, lambda: Things(owner, colleague, own_address), seed).cover(examples)
+        Fuzzer(site, lambda: Things(owner, colleague, own_address), seed).cover(examples, routes)
 
 
 class Fuzzer:
@@ -56,16 +56,18 @@ class Fuzzer:
         self.site, self._new_things, self.things = site, new_things, new_things()
         self.seed, self.random = seed, random.Random(seed)
 
-    def cover(self, examples: int) -> None:
+    def cover(self, examples: int, routes: str = "") -> None:
         document = self.site.http.get("/v1/openapi.json").json()
         for found in schemathesis.openapi.from_dict(document).get_all_operations():
             operation = found.ok()  # type: ignore[union-attr]
+            if not re.search(routes, operation.label):
+                continue
             share = examples // 5 + 1 if _SPENDING.search(operation.label) else examples
             self._cover(_cases(operation, share, self.seed))
 
     def _cover(self, cases: list[Case[Any]]) -> None:
         """The plainest case goes from both callers. Whoever may use the route sends them all."""
-        roles = ("person", "daemon")
+        roles = ("sender",) if "triggers/receive" in cases[0].path else ("person", "daemon")
         first = {role: self._send(cases[0], role, realism=1) for role in roles}
         statuses = set(first.values())
         for role in [role for role in roles if first[role] != 403] or roles:
@@ -105,9 +107,9 @@ class Fuzzer:
                     part[name] = real[name]
         body = deepcopy(body)
         if is_awkward:
-            places = [*_places(body)] or [*_places(path), *_places(query)]
+            places = [*places_in(body)] or [*places_in(path), *places_in(query)]
             container, key = self.random.choice(places)
-            container[key] = self.random.choice(_AWKWARD)
+            container[key] = self.random.choice(AWKWARD)
         if fixed := self.things.fixed_for(case.path):
             body = {**body, **fixed} if isinstance(body, dict) else None
             query |= fixed
@@ -145,9 +147,9 @@ def _route(template: str, path: dict[str, Any], query: dict[str, Any]) -> str:
     return f"{template.format_map(parts).removeprefix('/v1/')}?{urlencode(query, errors='replace')}"
 
 
-def _places(value: Any) -> Iterator[tuple[Any, Any]]:
+def places_in(value: Any) -> Iterator[tuple[Any, Any]]:
     """Each container in a JSON value, with each of its keys."""
     if isinstance(value, dict | list):
         for key in value if isinstance(value, dict) else range(len(value)):
             yield value, key
-            yield from _places(value[key])
+            yield from places_in(value[key])

@@ -1,6 +1,5 @@
 """Mixed load that retries every request, and keeps a ledger of what was acknowledged."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -13,8 +12,6 @@ from tools.faults import samples
 from tools.faults.ledger import REAL_LINES, Ledger
 from tools.faults.site import PATIENCE, Caller, RefusedError
 from tools.faults.stand_in import StandIn
-from tools.local_daemon import LocalDaemon
-from tools.local_hub import ROOT
 
 _STAND_INS = 4
 _BACKLOG = 8  # unfinished runs in a realm, past which no more are queued
@@ -30,37 +27,36 @@ def mixed_load(owner: Caller) -> Iterator[None]:
     owner.data("teams/publish", files=samples.team("job", command=command))
     fleet = owner.for_daemons(site.realm_id)
     stand_ins = [StandIn(fleet) for _ in range(_STAND_INS)]
-    env = {
-        "PATH": os.environ["PATH"],
-        "PYTHONPATH": str(ROOT),
-        "CLIQ_HOME": str(site.folder / "cliqd"),
-        "CLIQ_DAEMON_TOKEN": owner.for_daemons(real_realm).token,
-    }
     with (
-        LocalDaemon(env, "--hub", site.hub.url, "--capacity", "4"),
-        _repeating(*(partial(_work, stand_in) for stand_in in stand_ins)),
+        owner.daemon("cliqd", real_realm, capacity=4),
+        repeating(*(partial(_work, stand_in) for stand_in in stand_ins)),
     ):
-        with _repeating(
+        with repeating(
             partial(_register, ledger),
             partial(_publish, ledger),
             partial(_enqueue, owner, site.realm_id, ledger.stand_in_runs),
             partial(_enqueue, owner, real_realm, ledger.real_runs),
         ):
             yield
-        deadline = time.monotonic() + PATIENCE
-        while _unfinished(owner) and time.monotonic() < deadline:
-            time.sleep(0.5)
+        wait_until(lambda: not unfinished(owner))
     ledger.compare()
 
 
+def wait_until(condition: Callable[[], object], *, pause: float = 0.5) -> None:
+    """It gives up in silence, and leaves it to the checks to say what is stuck."""
+    deadline = time.monotonic() + PATIENCE
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(pause)
+
+
 @contextmanager
-def _repeating(*steps: Callable[[int], None]) -> Iterator[None]:
+def repeating(*steps: Callable[[int], None], pause: float = 0.3) -> Iterator[None]:
     stopping = threading.Event()
 
     def repeat(step: Callable[[int], None]) -> None:
         for number in count():
             step(number)
-            if stopping.wait(0.1):
+            if stopping.wait(pause):
                 return
 
     with ThreadPoolExecutor(len(steps)) as pool:
@@ -91,7 +87,7 @@ def _publish(ledger: Ledger, number: int) -> None:
 
 
 def _enqueue(owner: Caller, realm_id: str, runs: dict[str, str], number: int) -> None:
-    if _unfinished(owner, realm_id=realm_id) < _BACKLOG:
+    if unfinished(owner, realm_id=realm_id) < _BACKLOG:
         mark = f"{realm_id}-{number}"
         order = {"team": "job", "realm_id": realm_id, "inputs": {"mark": mark}, "tx_id": mark}
         runs[owner.data("runs/enqueue", **order)["run_id"]] = mark
@@ -107,6 +103,6 @@ def _work(stand_in: StandIn, number: int) -> None:
             stand_in.caller.site.tally.count("leases that lapsed before the run started")
 
 
-def _unfinished(owner: Caller, **among: str) -> int:
-    states = ("queued", "running")
+def unfinished(owner: Caller, **among: str) -> int:
+    states = ("queued", "running", "awaiting_input")
     return sum(owner.data("runs/get", state=state, limit=1, **among)["total"] for state in states)

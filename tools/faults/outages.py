@@ -24,7 +24,7 @@ def stop_services(site: Site, *, seconds: float) -> None:
     with (
         Redis() as redis,
         site.serving(REDIS_URL=redis.url) as owner,
-        _celery(site),
+        celery(site),
         mixed_load(owner),
     ):
         sign_in, others = _probes(site, owner)
@@ -80,12 +80,12 @@ def _probes(site: Site, owner: Caller) -> tuple[Probes, Probes]:
 
 
 @contextmanager
-def _celery(site: Site) -> Iterator[None]:
+def celery(site: Site) -> Iterator[None]:
     """With Redis, `serve` leaves the sweep for lost daemons to these."""
-    celery = [sys.executable, "-m", "celery", "--app=hub.celery"]
+    command = [sys.executable, "-m", "celery", "--app=hub.celery"]
     with (site.folder / "celery.log").open("wb") as log:
         children = [
-            subprocess.Popen(celery + role, env=site.hub.env, cwd=ROOT, stdout=log, stderr=log)
+            subprocess.Popen(command + role, env=site.hub.env, cwd=ROOT, stdout=log, stderr=log)
             for role in (["worker", "--pool=threads"], ["beat"])
         ]
     try:

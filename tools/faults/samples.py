@@ -11,6 +11,7 @@ def manifest(name: str, version: str = "1.0.0") -> dict[str, Any]:
         "description": "An agent for the fault trials.",
         "agent_type": "llm",
         "entry": "agent.py",
+        "test": True,
         "settings": {"required": [], "optional": [{"key": "region"}, {"key": "api_key"}]},
         "mcp": {"transports": ["stdio"], "allow_custom": True, "presets": [preset]},
     }

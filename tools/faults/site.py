@@ -1,10 +1,11 @@
 """The Hub under trial, its callers, and the tally of what they saw."""
 
+import os
 import re
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +13,8 @@ from typing import Any
 
 import httpx
 
-from tools.local_hub import LocalHub
+from tools.local_daemon import LocalDaemon
+from tools.local_hub import ROOT, LocalHub
 from tools.services import Postgres
 
 PATIENCE = 300  # seconds, after which something counts as stuck
@@ -41,6 +43,13 @@ class Tally:
         if found != wanted:
             self.fault(f"{what}: {found!r:.300} in place of {wanted!r:.300}")
 
+    def expect_same(self, what: str, found: Sequence[Hashable], wanted: Sequence[Hashable]) -> None:
+        """In any order."""
+        have, want = Counter(found), Counter(wanted)
+        self.expect(f"{what} that are missing", list((want - have).elements()), [])
+        self.expect(f"{what} that are extra", list((have - want).elements()), [])
+        self.count(f"checked: {what}", len(wanted))
+
 
 class RefusedError(RuntimeError):
     def __init__(self, route: str, reply: httpx.Response) -> None:
@@ -56,12 +65,15 @@ class Caller:
 
     def send(self, route: str, method: str = "POST", **request: Any) -> httpx.Response | None:
         """None if there was no answer."""
-        headers, tally = {"Authorization": f"Bearer {self.token}"}, self.site.tally
+        headers = request.pop("headers", {"Authorization": f"Bearer {self.token}"})
+        tally = self.site.tally
         started = time.monotonic()
         try:
             reply = self.site.http.request(method, f"/v1/{route}", headers=headers, **request)
-        except httpx.TransportError:
+        except httpx.TransportError as error:
             tally.count("requests without an answer")
+            if not isinstance(error, httpx.ConnectError) and route != "sync/poll":
+                tally.count("requests that were cut off, apart from polls")
             return None
         self.site.slowest = max(self.site.slowest, time.monotonic() - started)
         tally.count(f"replies {'2xx' if reply.is_success else reply.status_code}")
@@ -95,6 +107,16 @@ class Caller:
         made = self.data("auth/generate_token", type="realm", realm_ids=[realm_id])
         return Caller(self.site, made["token"])
 
+    def daemon(self, name: str, realm_id: str, *, capacity: int = 1, **env: str) -> LocalDaemon:
+        """A real `cliqd`, which is not started yet."""
+        env |= {
+            "PATH": os.environ["PATH"],
+            "PYTHONPATH": str(ROOT),
+            "CLIQ_HOME": str(self.site.folder / name),
+            "CLIQ_DAEMON_TOKEN": self.for_daemons(realm_id).token,
+        }
+        return LocalDaemon(env, "--hub", self.site.url, "--name", name, f"--capacity={capacity}")
+
 
 @dataclass
 class Site:
@@ -109,14 +131,18 @@ class Site:
         """Start the Hub, and give the owner of its org `acme`. A logged exception is a fault."""
         env["DATABASE_URL"] = self.database_url
         self.hub = LocalHub(self.folder / "hub", workers=workers, env=env)
+        self.url = self.hub.env["HUB_URL"]
         self.http = httpx.Client(
-            base_url=self.hub.url, timeout=90, limits=httpx.Limits(max_connections=None)
+            base_url=self.url, timeout=90, limits=httpx.Limits(max_connections=None)
         )
         owner = self.hub.bootstrap("acme", "ada")
         self.org_id, self.realm_id = owner.org_id, owner.realm_id
         with self.hub, self.http:
             yield Caller(self, owner.token)
-        for found in re.finditer(_FAILED_REQUEST, self.hub.log):
+        self.read_log(self.hub)
+
+    def read_log(self, hub: LocalHub) -> None:
+        for found in re.finditer(_FAILED_REQUEST, hub.log):
             self.tally.fault(f"logged for {found[1]}: {found[2]:.200}")
 
 

@@ -19,10 +19,10 @@ def file_of(run_id: str) -> bytes:
 
 
 class StandIn:
-    def __init__(self, caller: Caller, capacity: int = 1) -> None:
+    def __init__(self, caller: Caller, capacity: int = 1, **more: Any) -> None:
         self.caller, self.id = caller, str(uuid.uuid4())
         self._unanswered: list[dict[str, Any]] = []
-        caller.data("daemons/register", daemon_id=self.id, capacity=capacity)
+        caller.data("daemons/register", daemon_id=self.id, capacity=capacity, **more)
 
     def poll(self, wait_ms: int = 0) -> list["Held"]:
         """Answer the last commands, and give the runs that the next ones start."""

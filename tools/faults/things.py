@@ -4,6 +4,8 @@ import json
 import uuid
 from typing import Any
 
+from cliq.protocol.features import Feature
+from hub.client.wheel import FILE_NAME
 from tools.faults import samples
 from tools.faults.site import Caller
 from tools.faults.stand_in import StandIn
@@ -14,7 +16,7 @@ _BLUEPRINT = _FORMATS / "field-survey"
 
 
 class Things:
-    """`person` owns the org, and `daemon` holds its run. Both tokens may be spent."""
+    """`person` owns the org, `daemon` holds its run, and `sender` knows its trigger's secret."""
 
     def __init__(self, owner: Caller, colleague: Caller, webhook_url: str) -> None:
         self.person = Caller(owner.site, owner.data("auth/generate_token")["token"])
@@ -42,6 +44,7 @@ class Things:
             "agents/": agent,
             "agents/register": {"name": fresh, "format": "cliq"},
             "agent-blueprints": blueprint,
+            "client/": {"file_name": FILE_NAME},
             "cortex/": {"id": fields["entity_id"], "entity": "note", "data": {"id": fresh}},
             "cortex/write": {"run_id": None, "lease_id": None},
             "invitations/create": {"email": f"{fresh}@example.com"},
@@ -53,6 +56,7 @@ class Things:
                 "action": "get_issue",
                 "version": "1.2.0",
             },
+            "orgs/apply": {"org_file": "version: 1\nrealms: {more: {name: More}}", "prune": False},
             "orgs/create": {"slug": fresh},
             "prices/": {"model": "house", "input_per_mtok": 1, "output_per_mtok": 2},
             "realms/": {"slug": fresh, "user_ids": [fields["user_id"]]},
@@ -117,6 +121,7 @@ class Things:
             team = self._data("teams/publish", files=samples.team("job", version))
         settings = {"values": {"region": "north", "api_key": "a-secret-value"}}
         self._data("agents/update_settings", name="helper", settings=settings)
+        changes = self._data("agents/get_settings_history", name="helper", key="region")
         files = {
             file.relative_to(_BLUEPRINT).as_posix(): file.read_text("utf-8")
             for file in _BLUEPRINT.rglob("*.md")
@@ -129,6 +134,8 @@ class Things:
             "blueprint": files,
             "events_text": json.dumps({**event, "timestamp": "2026-01-01T00:00:00Z"}),
             "settings": settings,
+            "key": "region",
+            "change_id": changes["items"][0]["id"],
             "secret_id": self._data("secrets/get")["items"][0]["id"],
             "server": "docs",
             "servers": json.dumps({"mcpServers": {"own": {"command": "own"}}}),
@@ -152,12 +159,13 @@ class Things:
 
     def _trigger_and_test(self) -> dict[str, Any]:
         trigger = self._data("triggers/create", kind="webhook", name="own", team="job")
-        test = self._data("agents/test", name="jira", realm_id=self.realm_id)
+        test = self._data("agents/test", name="helper", realm_id=self.realm_id)
+        self.sender = Caller(self.person.site, trigger["secret"])
         return {"trigger_id": trigger["id"], "test_id": test["test_id"]}
 
     def _runs(self) -> dict[str, Any]:
         self.daemon = self.person.for_daemons(self.realm_id)
-        stand_in = StandIn(self.daemon, capacity=2)
+        stand_in = StandIn(self.daemon, capacity=2, features=[Feature.CONNECTION_TESTS])
         for _ in range(2):
             self._data("runs/enqueue", team="job", realm_id=self.realm_id)
         failed, waiting = stand_in.poll()
@@ -167,6 +175,7 @@ class Things:
         waiting.report("runs/report_activity", events=[parking])
         return {
             **waiting.body(),
+            "reports": [{"route": "runs/append_logs", "body": waiting.body(chunk="A line.")}],
             "run_ids": [waiting.id],
             "parent_run_id": waiting.id,
             "failed_run_id": failed.id,
