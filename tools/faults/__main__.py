@@ -43,7 +43,7 @@ TRIALS = (
 def main() -> int:
     options = _options()
     trials: dict[str, Callable[[Site], None]] = {
-        "kills": lambda site: crashes.kill(site, times=options.kills),
+        "kills": lambda site: crashes.kill(site, times=options.kills, minutes=options.minutes),
         "two-hubs": lambda site: hubs.stop_one(site, seconds=options.seconds),
         "outages": lambda site: outages.stop_services(site, seconds=options.outage),
         "writers": lambda site: writers.write_at_once(site, rounds=options.rounds),
@@ -76,6 +76,7 @@ def _options() -> argparse.Namespace:
     parser.add_argument("--only", action="append", choices=TRIALS, help="may be repeated")
     parser.add_argument("--database", choices=DATABASES, help="by default, both")
     parser.add_argument("--kills", type=int, default=100, help="half of them go to daemons")
+    parser.add_argument("--minutes", type=float, default=60, help="after which the kills end")
     parser.add_argument("--seconds", type=float, default=20, help="of each stage of two-hubs")
     parser.add_argument("--outage", type=float, default=100, help="seconds without PostgreSQL")
     parser.add_argument("--rounds", type=int, default=20, help="of writers, races and copied-home")

@@ -2,7 +2,9 @@
 
 import random
 import time
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import takewhile
 
 from tools.faults import accounts
 from tools.faults.load import mixed_load, wait_until
@@ -12,21 +14,28 @@ from tools.faults.works import Works, working
 _CUT_OFF = "requests that were cut off, apart from polls"
 
 
-def kill(site: Site, *, times: int) -> None:
+def kill(site: Site, *, times: int, minutes: float) -> None:
     """Half go to the Hub and half to two daemons. None of the three waits for another's turn."""
+    deadline = time.monotonic() + 60 * minutes
+
+    def turns(most: int) -> Iterator[int]:
+        return takewhile(lambda _: time.monotonic() < deadline, range(most))
+
     with site.serving() as owner:
         with working(site) as works, mixed_load(owner), ThreadPoolExecutor() as pool:
             each = times // 4
-            killers = [pool.submit(_kill_daemon, works, name, each) for name in works.daemons]
-            _kill_hub(site, times - each * len(killers))
+            killers = [
+                pool.submit(_kill_daemon, works, name, turns(each)) for name in works.daemons
+            ]
+            _kill_hub(site, turns(times - each * len(killers)))
             for killer in killers:
                 killer.result()
         accounts.compare(works)
 
 
-def _kill_hub(site: Site, times: int) -> None:
+def _kill_hub(site: Site, turns: Iterator[int]) -> None:
     """SIGKILL goes to `serve`, whose workers then exit on the spot, in mid-request."""
-    for _ in range(times):
+    for _ in turns:
         _let_through(site, random.randint(30, 200))
         cut_off = site.tally.counts[_CUT_OFF]
         site.hub.kill()
@@ -37,9 +46,9 @@ def _kill_hub(site: Site, times: int) -> None:
         )
 
 
-def _kill_daemon(works: Works, name: str, times: int) -> None:
+def _kill_daemon(works: Works, name: str, turns: Iterator[int]) -> None:
     daemon = works.daemons[name]
-    for _ in range(times):
+    for _ in turns:
         time.sleep(random.uniform(0, 3))
         wait_until(lambda: works.diary.is_at_work(name), pause=0.1)
         time.sleep(random.uniform(0, 0.4))

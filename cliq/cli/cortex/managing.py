@@ -8,8 +8,10 @@ from uuid import uuid4
 
 from cliq.client import Hub
 from cliq.core.cortex import Content, Selector, text_of
+from cliq.core.documents import normalise
 from cliq.core.errors import CliqError
 from cliq.machine import cortex as local_cortex
+from cliq.machine import files
 from cliq.machine.credentials import current_hub
 from cliq.terminal import output
 from cliq.terminal.confirming import confirm
@@ -67,8 +69,10 @@ class Entities:
 
 def _object(text: str, what: str) -> dict[str, Any]:
     hint = """Write it like '{"id": "tabs"}'."""
+    if text == "-":
+        text = normalise(files.read_stream(sys.stdin.buffer, what))
     try:
-        value = json.loads(sys.stdin.read() if text == "-" else text)
+        value = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise CliqError(f"{what} is not JSON: {error}.", hint) from None
     if not isinstance(value, dict):

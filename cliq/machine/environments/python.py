@@ -161,4 +161,4 @@ def _text_of(path: Path) -> str:
     """PowerShell writes `pip freeze > requirements.txt` as UTF-16."""
     content = read_bytes(path)
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return content.decode("utf-16" if is_wide else "utf-8-sig", "replace").replace("\r\n", "\n")
+    return re.sub(r"\r\n?", "\n", content.decode("utf-16" if is_wide else "utf-8-sig", "replace"))

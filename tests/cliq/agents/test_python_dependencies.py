@@ -74,11 +74,11 @@ def test_it_has_its_own_versions_and_the_sdk_and_nothing_else_of_the_client(benc
     assert sorted(folder.rglob("*")) == before
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_list_is_read_as_it_was_saved(bench, folder, encoding):
+@pytest.mark.parametrize(("encoding", "newline"), [("utf-8-sig", "\r"), ("utf-16", "\r\n")])
+def test_a_list_is_read_as_it_was_saved(bench, folder, encoding, newline):
     digest = sha256(add_wheel(folder).read_bytes()).hexdigest()
-    text = f"# é\r\n--find-links=wheels\r\ngreeter==1.0 \\\r\n  --hash=sha256:{digest}  # via\r\n"
-    (folder / "requirements.txt").write_bytes(text.encode(encoding))
+    text = f"# é\n--find-links=wheels\ngreeter==1.0 \\\n  --hash=sha256:{digest}  # via\n"
+    (folder / "requirements.txt").write_text(text, encoding, newline=newline)
     assert bench.run() == Output("1.0")
 
 
