@@ -7,7 +7,7 @@ import pytest
 def test_write_query_and_delete(cliq, hub, cast, where):
     cliq.env["CLIQ_TOKEN"] = cast.operator.token
     first = cliq.json("cortex", "write", "rule", '{"id": 1, "team": "web"}', *where)
-    cliq.run("cortex", "write", "rule", '{"id": 2}', *where)
+    cliq.run("cortex", "write", "rule", "-", *where, stdin='\ufeff{"id": 2}\r\n')
 
     assert cliq.json("cortex", "query", "rule", "--where", '{"team": "web"}', *where) == [first]
     assert "Raise --limit" in cliq.run("cortex", "query", "--limit", "1", *where).stderr

@@ -75,7 +75,7 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("python -m tools.faults", description=__doc__)
     parser.add_argument("--only", action="append", choices=TRIALS, help="may be repeated")
     parser.add_argument("--database", choices=DATABASES, help="by default, both")
-    parser.add_argument("--kills", type=int, default=100, help="half of them go to daemons")
+    parser.add_argument("--kills", type=int, default=100, help="of the Hub and daemons together")
     parser.add_argument("--minutes", type=float, default=60, help="after which the kills end")
     parser.add_argument("--seconds", type=float, default=20, help="of each stage of two-hubs")
     parser.add_argument("--outage", type=float, default=100, help="seconds without PostgreSQL")

@@ -34,11 +34,10 @@ def _compare_triggers(works: Works, runs: list[dict[str, Any]]) -> None:
         firings = list(works.owner.paginate("triggers/get_firings", id=schedule["id"]))
         own = [run["run_id"] for run in runs if run["trigger_id"] == schedule["id"]]
         tally.expect_same("runs of schedules", own, [firing["run_id"] for firing in firings])
+        # Each firing makes the next whole minute due, so an outage's times are fired as one.
+        due = [(firing["created_at"] // _MINUTE_MS + 1) * _MINUTE_MS for firing in firings[1:]]
         times = [firing["scheduled_for"] for firing in firings]
-        # A time in the last half minute may or may not have come round before it was turned off.
-        last = max([int(works.ended_at * 1000) - _MINUTE_MS // 2, *times])
-        minutes = range(schedule["next_run_at"], last + 1, _MINUTE_MS)
-        tally.expect_same("times of schedules", times, minutes)
+        tally.expect_same("times of schedules", times, [schedule["next_run_at"], *due])
 
 
 def _compare_steps(works: Works, runs: list[dict[str, Any]]) -> None:

@@ -15,19 +15,13 @@ _CUT_OFF = "requests that were cut off, apart from polls"
 
 
 def kill(site: Site, *, times: int, minutes: float) -> None:
-    """Half go to the Hub and half to two daemons. None of the three waits for another's turn."""
+    """The Hub and two daemons share the kills, and each takes its next as soon as it is busy."""
     deadline = time.monotonic() + 60 * minutes
-
-    def turns(most: int) -> Iterator[int]:
-        return takewhile(lambda _: time.monotonic() < deadline, range(most))
-
+    turns = takewhile(lambda _: time.monotonic() < deadline, range(times))
     with site.serving() as owner:
         with working(site) as works, mixed_load(owner), ThreadPoolExecutor() as pool:
-            each = times // 4
-            killers = [
-                pool.submit(_kill_daemon, works, name, turns(each)) for name in works.daemons
-            ]
-            _kill_hub(site, turns(times - each * len(killers)))
+            killers = [pool.submit(_kill_daemon, works, name, turns) for name in works.daemons]
+            _kill_hub(site, turns)
             for killer in killers:
                 killer.result()
         accounts.compare(works)

@@ -55,7 +55,6 @@ class Works:
         self.deliveries: dict[str, str] = {}  # the run that each was answered with, by its mark
         self.notes: list[int] = []
         self.tests: list[dict[str, Any]] = []
-        self.ended_at = 0.0
         self._publish()
         self.webhook = self._trigger("hook", "chain", "webhook", inputs={"mark": "{{event.mark}}"})
         self.schedules = [
@@ -154,10 +153,15 @@ def working(site: Site) -> Iterator[Works]:
         stack.enter_context(repeating(works.tend, pause=1))
         with repeating(works.deliver, works.remember, pause=0.5), repeating(works.test, pause=2):
             yield works
-        works.ended_at = time.time()
+        wait_until(lambda: not _is_due(works))
         for schedule in works.schedules:
             works.owner.data("triggers/update", id=schedule["id"], is_enabled=False)
         wait_until(lambda: _is_idle(works))
+
+
+def _is_due(works: Works) -> bool:
+    schedules = works.owner.paginate("triggers/get", kind="schedule")
+    return any(schedule["next_run_at"] < time.time() * 1000 for schedule in schedules)
 
 
 def _is_idle(works: Works) -> bool:
