@@ -18,7 +18,7 @@ def kill(site: Site, *, times: int, minutes: float) -> None:
     """The Hub and two daemons share the kills, and each takes its next as soon as it is busy."""
     deadline = time.monotonic() + 60 * minutes
     turns = takewhile(lambda _: time.monotonic() < deadline, range(times))
-    with site.serving() as owner:
+    with site.serving(workers=1) as owner:
         with working(site) as works, mixed_load(owner), ThreadPoolExecutor() as pool:
             killers = [pool.submit(_kill_daemon, works, name, turns) for name in works.daemons]
             _kill_hub(site, turns)
