@@ -125,9 +125,9 @@ def paste(random, folder):
 def schedule(random, folder):
     fields = random.choice(("*/5 9-17 1,15 JAN-JUN MON-FRI", "30 2 L * *", "0 0 * * 1#2")).split()
     place = random.randrange(5)
-    odd = ("LW", "5L", "L-1", "31", "0", "7#5", "5-1", "*/61", "1/", "#", "²", "9" * 5000)
+    odd = ("LW", "5L", "L-1", "31", "0", "7#5", "5-1", "*/61", "1/", "#", "²", "9" * 150)
     fields[place] = random.choice((random.choice(odd), damaged_text(fields[place], random), "*"))
-    cron = schedules.read_cron(" ".join(fields))
+    cron = schedules.read_cron(" ".join(fields)[:200])  # all that a request may hold
     zone = random.choice(("Europe/Berlin", "Australia/Lord_Howe", damaged_text("UTC", random)))
     after = datetime(2027, 1, 1, tzinfo=UTC) + timedelta(minutes=random.randrange(10**6))
     assert schedules.next_time(cron, schedules.read_zone(zone), after) > after

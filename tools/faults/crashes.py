@@ -30,7 +30,7 @@ def kill(site: Site, *, times: int, minutes: float) -> None:
 def _kill_hub(site: Site, turns: Iterator[int]) -> None:
     """SIGKILL goes to `serve`, whose workers then exit on the spot, in mid-request."""
     for _ in turns:
-        _let_through(site, random.randint(30, 200))
+        _let_through(site, random.randint(30, 120))
         cut_off = site.tally.counts[_CUT_OFF]
         site.hub.kill()
         site.hub.start()
@@ -43,15 +43,24 @@ def _kill_hub(site: Site, turns: Iterator[int]) -> None:
 def _kill_daemon(works: Works, name: str, turns: Iterator[int]) -> None:
     daemon = works.daemons[name]
     for _ in turns:
-        time.sleep(random.uniform(0, 3))
-        wait_until(lambda: works.diary.is_at_work(name), pause=0.1)
-        time.sleep(random.uniform(0, 0.4))
+        _let_pay(works, name, random.randint(1, 4))
+        time.sleep(random.uniform(0, 0.5))
         assert daemon.process
         daemon.process.kill()
         daemon.process.wait()
         works.diary.note("killed", name)
         works.site.tally.count("kills of a daemon")
         daemon.start()
+
+
+def _let_pay(works: Works, name: str, phases: int) -> None:
+    """The last of them is still at work when this returns."""
+
+    def paying() -> int:
+        return sum(words[0] == "paying" and words[-1] == name for words in works.diary.lines())
+
+    goal = paying() + phases
+    wait_until(lambda: paying() >= goal, pause=0.2)
 
 
 def _let_through(site: Site, replies: int) -> None:

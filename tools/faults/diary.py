@@ -27,19 +27,6 @@ class Diary:
         """By the word that follows it."""
         return Counter(words[1] for words in self.lines() if words[0] == verb)
 
-    def is_at_work(self, daemon: str) -> bool:
-        """Whether a phase there has got past its budget, and has not ended."""
-        steps: set[Step] = set()
-        for words in self.lines():
-            match words:
-                case ["paying", mark, step, place] if place == daemon:
-                    steps.add((mark, step))
-                case ["ended", mark, step, _]:
-                    steps.discard((mark, step))
-                case ["killed", place] if place == daemon:
-                    steps.clear()
-        return bool(steps)
-
     def judge(self, tally: Tally) -> None:
         story = _Story(tally)
         for words in self.lines():

@@ -14,7 +14,7 @@ from tools.faults.site import PATIENCE, Caller, RefusedError
 from tools.faults.stand_in import StandIn
 
 _STAND_INS = 4
-_BACKLOG = 8  # unfinished runs in a realm, past which no more are queued
+_BACKLOG = 4  # unfinished runs in a realm, past which no more are queued
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """The Hub under trial, its callers, and the tally of what they saw."""
 
 import os
+import random
 import re
 import threading
 import time
@@ -87,7 +88,7 @@ class Caller:
         while (reply := self.send(route, method, **request)) is None or reply.is_server_error:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{route} was never answered.")
-            time.sleep(0.25)
+            time.sleep(random.uniform(0.2, 2))
         if reply.is_error:
             raise RefusedError(route, reply)
         return reply

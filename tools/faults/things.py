@@ -43,6 +43,8 @@ class Things:
             "agents": {"id": fresh, "description": "One.", "runtime": "python", "entry": "a.py"},
             "agents/": agent,
             "agents/register": {"name": fresh, "format": "cliq"},
+            "agents/forget_settings_history": {"key": "api_key"},
+            "agents/undo_setting_change": {"force": True},
             "agent-blueprints": blueprint,
             "client/": {"file_name": FILE_NAME},
             "cortex/": {"id": fields["entity_id"], "entity": "note", "data": {"id": fresh}},

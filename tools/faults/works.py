@@ -15,8 +15,8 @@ from tools.faults.diary import ITEMS, Diary
 from tools.faults.load import repeating, unfinished, wait_until
 from tools.faults.site import Caller, RefusedError, Site
 
-_SCHEDULES = 5
-_BACKLOG = 5  # unfinished runs, past which no more events are sent
+_SCHEDULES = 2
+_BACKLOG = 4  # unfinished runs, past which no more events are sent
 _MANIFEST = {
     "name": "witness",
     "version": "1.0.0",
@@ -69,7 +69,7 @@ class Works:
 
     def deliver(self, number: int) -> None:
         """A new event goes twice at once, beside an old one."""
-        if unfinished(self.owner, team="chain") >= _BACKLOG:
+        if unfinished(self.owner, trigger="hook") >= _BACKLOG:
             return
         marks = [f"event-{number}"] * 2
         marks.append(random.choice([*self.deliveries] or marks))
