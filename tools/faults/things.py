@@ -160,7 +160,9 @@ class Things:
         return {"webhook_id": webhook_id, "delivery_id": delivery["id"], "url": url}
 
     def _trigger_and_test(self) -> dict[str, Any]:
-        trigger = self._data("triggers/create", kind="webhook", name="own", team="job")
+        trigger = self._data(
+            "triggers/create", kind="webhook", name="own", team="job", realm_id=self.realm_id
+        )
         test = self._data("agents/test", name="helper", realm_id=self.realm_id)
         self.sender = Caller(self.person.site, trigger["secret"])
         return {"trigger_id": trigger["id"], "test_id": test["test_id"]}
