@@ -124,7 +124,7 @@ def _run_on_a_full_disk(owner: Caller, disk: Path) -> None:
 
 
 def _daemon(owner: Caller, **env: str) -> LocalDaemon:
-    return owner.daemon("cliqd", owner.site.realm_id, **env)
+    return owner.daemon("cliqd", owner.site.realm_id, capacity=1, **env)
 
 
 def _expect(owner: Caller, what: str, run_id: str, state: str, words: str = "") -> None:
