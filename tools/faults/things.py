@@ -2,12 +2,13 @@
 
 import json
 import uuid
+from contextlib import suppress
 from typing import Any
 
 from cliq.protocol.features import Feature
 from hub.client.wheel import FILE_NAME
 from tools.faults import samples
-from tools.faults.site import Caller
+from tools.faults.site import Caller, RefusedError
 from tools.faults.stand_in import StandIn
 from tools.local_hub import PASSWORD, ROOT
 
@@ -113,9 +114,15 @@ class Things:
             "token_id": self._data("auth/generate_token", type="service", role="member")["id"],
             "username": user["username"],
             "password": PASSWORD,
-            "device_code": self._data("session/start_login")["device_code"],
+            "device_code": self._device_code(),
             "cursor": "",
         }
+
+    def _device_code(self) -> str:
+        """Once that route has been fuzzed, its rate limit may refuse another."""
+        with suppress(RefusedError):
+            return str(self._data("session/start_login")["device_code"])
+        return "none"
 
     def _catalog(self) -> dict[str, Any]:
         for version in ("1.1.0", "1.0.0"):
