@@ -46,7 +46,7 @@ def _limited_team(site: Site) -> Iterator[None]:
     """Its daemons have room for eight runs, and more are queued than its `concurrency` allows."""
     session, file = site.hub.bootstrap("limited", "cy"), site.folder / "in-progress"
     owner, runs = Caller(site, session.token), []
-    team = samples.team("deploy", command=f"echo 1 >> {file}; sleep 1; echo -1 >> {file}")
+    team = samples.team("deploy", command=f"echo 1 >> {file}; sleep 4; echo -1 >> {file}")
     owner.data(
         "teams/publish", files={"team.yml": f"concurrency: {_CONCURRENCY}\n{team['team.yml']}"}
     )
