@@ -63,7 +63,7 @@ def failing(needs: Needs, realm: Realm, capable: QuerySet[Daemon]) -> Iterator[P
     """A failure with one machine's own values counts only if that machine may take the run."""
     phases = {need.agent: need.phase for need in reversed(needs.agents)}
     for agent, outcome in current_outcomes(realm, agent__in=phases, passed=False).items():
-        if not outcome.local_stamp or capable.filter(id=outcome.daemon_id).exists():
+        if not outcome.local_stamp or capable.filter(id__in=[outcome.daemon_id]).exists():
             what = (
                 "was refused in an earlier run" if outcome.is_from_run else "failed its last test"
             )

@@ -53,7 +53,7 @@ def failing_servers(needs: Needs, realm: Realm, capable: QuerySet[Daemon]) -> It
     users = {spec.key for spec in needs.specs.values() if spec.mcp}
     phases = {need.agent: need.phase for need in reversed(needs.agents) if need.agent in users}
     for each in server_outcomes(realm.org, realm=realm, agent__in=phases, passed=False).values():
-        if not each.local_stamp or capable.filter(id=each.daemon_id).exists():
+        if not each.local_stamp or capable.filter(id__in=[each.daemon_id]).exists():
             yield Problem(
                 "warning",
                 "last_test_failed",

@@ -92,7 +92,8 @@ def totals_of(run: Run) -> Totals:
 
 
 def usage_of(run: Run) -> RunUsage:
-    own = list(run.usage.order_by("id").prefetch_related(Prefetch("by_model", to_attr="shares")))
+    by_model = Prefetch("by_model", to_attr="shares")
+    own = list(run.usage.order_by("id").prefetch_related(by_model))  # type: ignore[no-redef]
     nested = nested_usage(run)
     attempts = {(row.phase, row.attempt): [row] for row in own if row.phase}
     last = dict(run.attempts.values_list("phase").annotate(Max("number"))) if nested.rows else {}

@@ -80,7 +80,7 @@ def least_loaded(daemons: QuerySet[Daemon]) -> Daemon | None:
     """The first by name. The search for an idle one stops as soon as it meets one."""
     is_idle = ~Exists(_using_capacity().filter(daemon=OuterRef("id")))
     by_name = for_dispatch(daemons)
-    return by_name.filter(is_idle).first() or by_name.order_by("load", "name", "id").first()
+    return by_name.filter(is_idle).first() or by_name.order_by(F("load"), "name", "id").first()
 
 
 def machines_in(realm: Realm) -> list[Machine | None]:

@@ -135,7 +135,7 @@ def check_dispatch(order: Order) -> Verdict:
     if order.daemon:
         daemons = daemons.filter(id=order.daemon.id)
         samples = list(for_dispatch(daemons))
-    survey = Survey(order, fitness, daemons, samples, {problem.path for problem in settings})
+    survey = Survey(order, fitness, daemons, samples, {each.path for each in settings if each.path})
     of_order = order_problems(needs, order.workspace, order.worktree, order.ref)
     unpassable = unpassable_reviews(checked, order.realm, order.user_id)
     capable = survey.capable

@@ -79,7 +79,7 @@ def daemons(wanted: str) -> None:
 
 def items(run_id: str, wanted: str) -> None:
     """Copy the one item of a run's map, with its usage, until there are this many."""
-    seed = Run.objects.get(parent=run_id)
+    seed = Run.objects.get(parent=uuid.UUID(run_id))
     usage = seed.usage.get()
     share = usage.by_model.get()
     rows = Run.objects.bulk_create(_copy(seed, item_index=at) for at in range(1, int(wanted)))
