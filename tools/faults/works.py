@@ -57,15 +57,19 @@ class Works:
         self.tests: list[dict[str, Any]] = []
         self._publish()
         self.webhook = self._trigger("hook", "chain", "webhook", inputs={"mark": "{{event.mark}}"})
-        self.schedules = [
-            self._trigger(f"every-{n}", "tick", "schedule", cron="* * * * *", overlap="queue")
-            for n in range(_SCHEDULES)
-        ]
+        self.schedules: list[dict[str, Any]] = []
         agents = str(site.folder / "agents")
         self.daemons = {
             name: self.owner.daemon(name, session.realm_id, capacity=2, CLIQ_AGENTS_PATH=agents)
             for name in ("north", "south")
         }
+
+    def schedule(self) -> None:
+        """Only once a daemon has paired, since a firing is refused before that."""
+        self.schedules = [
+            self._trigger(f"every-{n}", "tick", "schedule", cron="* * * * *", overlap="queue")
+            for n in range(_SCHEDULES)
+        ]
 
     def deliver(self, number: int) -> None:
         """A new event goes twice at once, beside an old one."""
@@ -150,6 +154,7 @@ def working(site: Site) -> Iterator[Works]:
     with ExitStack() as stack:
         for daemon in works.daemons.values():
             stack.enter_context(daemon)
+        works.schedule()
         stack.enter_context(repeating(works.tend, pause=1))
         with repeating(works.deliver, works.remember, pause=0.5), repeating(works.test, pause=2):
             yield works
