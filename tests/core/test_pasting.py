@@ -39,6 +39,7 @@ def run(*args, **env):
             f"[mcp_servers.a]\nurl = '{URL}'\nenabled_tools = ['x', 'y']\ndisabled_tools = ['y']",
             {"url": URL, "tools": ["x"]},
         ),
+        (f"claude mcp add -t http a \x1b[36m{URL}\x1b[0m", {"url": URL}),
         ({"a": {"serverUrl": f"{URL}/sse"}}, {"url": f"{URL}/sse", "transport": "sse"}),
         (
             "# add it\n$ claude mcp add a -s user -e A=1 B=2 \\\n  -- run -e x",

@@ -28,7 +28,7 @@ _SDK = Path(__file__).parents[2] / "sdk"
 # The SDK is linked in, and whatever an index has under these names is not ours.
 _OWN_NAMES = ("cliq-client", "cliq-hub")
 _SDK_NEEDS = ">=3.11"
-_BLOCK = re.compile(r"^# /// script\n((?:#(?: .*)?\n)+)# ///$", re.MULTILINE)
+_BLOCK = re.compile(r"^# /// script[ \t]*\n((?:#(?: .*)?\n)+)# ///[ \t]*$", re.MULTILINE)
 _COMMENT = re.compile(r"(^|\s)#.*")
 _OPTION = re.compile(r"(--[a-z-]+|-[a-z])[\s=]*(.*)")
 _SOURCE_PATH = re.compile(r"""\bpath\s*=\s*["']([^"']+)""")
@@ -55,6 +55,9 @@ class _Wants:
     def read_script(self, entry: Path) -> None:
         if not (found := _BLOCK.search(_text_of(entry))):
             return
+        if not (found[0].startswith("# /// script\n") and found[0].endswith("///")):
+            message = f"A `# ///` line in {entry} ends in a space, so no installer reads the block."
+            raise CliqError(message, "Remove the space.")
         block = "\n".join(line[2:] for line in found[1].splitlines())
         try:
             script = _Script.model_validate(tomllib.loads(block))

@@ -104,6 +104,12 @@ def test_a_block_that_cannot_be_met_says_why(bench, line, cause):
     assert cause in failure.message
 
 
+@pytest.mark.parametrize("block", ["script \n# {}\n# ///", "script\n# {}\n# ///\t"])
+def test_a_block_with_a_trailing_space_is_not_passed_over(bench, block):
+    bench.add("# /// " + block.format('dependencies = ["greeter"]') + "\n")
+    assert "ends in a space" in bench.run().message
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [("-r gone.txt", "gone.txt is not a file"), ("-r wheels", "not a file"), ("./a\0", "null")],

@@ -13,7 +13,7 @@ from cliq.core.limits import KILOBYTE, MAX_DOCUMENT_BYTES, require_size
 from cliq.core.settings.pasting import command_lines
 
 _MAX_SLOW_BYTES = 64 * KILOBYTE  # these parsers are written in Python
-_FENCE = re.compile(r"^ *```\w* *$", re.MULTILINE)
+_DECORATION = re.compile(r"^ *```\w* *$|\x1b\[[0-9;]*m", re.MULTILINE)  # fences and colours
 _COMMENTS = r"(?:\s++|#.*+|//.*+)*+"
 _TOML = re.compile(rf"{_COMMENTS}(?:\[\[?[A-Za-z_]|[\w.-]++ *=)")
 _MEMBERS = re.compile(rf'{_COMMENTS}"[^"\n]*+"\s*:\s*[{{\[]')
@@ -29,7 +29,7 @@ _ODD_CHARACTERS = {
 def read_text(text: str) -> Document:
     """Raises `TooLargeError`; any other fault becomes a problem."""
     require_size(len(text.encode(errors="replace")), MAX_DOCUMENT_BYTES, "The document")
-    source = _FENCE.sub("", documents.normalise(text))
+    source = _DECORATION.sub("", documents.normalise(text))
     if command_lines.START.search(source) and not _JSON.match(source):
         return _parsed(source, "command", command_lines.parse)
     if _TOML.match(source):
