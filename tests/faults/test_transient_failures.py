@@ -40,6 +40,7 @@ def test_only_signing_in_needs_redis(cast, client, settings):
         closed.bind(("127.0.0.1", 0))
         backend = "django.core.cache.backends.redis.RedisCache"
         address = f"redis://127.0.0.1:{closed.getsockname()[1]}"
+        settings.REDIS_URL = address
         settings.CACHES = {"default": {"BACKEND": backend, "LOCATION": address}}
 
         refusal = Api().error("session/create", 503, username="member", password=PASSWORD)
