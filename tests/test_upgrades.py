@@ -145,7 +145,8 @@ def test_a_plan_is_migrated_and_loses_nothing(sample):
 
     assert (written.pop("format"), written.pop("features")) == (FORMAT, [])
     for team in (written["root"], *written["teams"].values()):
-        assert (team.pop("rules_version"), team.pop("kept")) == (1, {})
+        assert team.pop("rules_version") == 1
+        assert [team.pop(added) for added in ("kept", "checksums", "handoffs")] == [{}] * 3
     assert written == stored  # so that release's daemon can read what this Hub writes
 
 
