@@ -22,6 +22,7 @@ REQUIREMENTS = (
     "certifi>=2024.2",
     "genai-prices>=0.0.40",
     "h11>=0.16",
+    "httpcore>=1",
     "httpx>=0.28",
     "httpx2>=2.10",
     "json5>=0.12",

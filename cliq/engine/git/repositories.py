@@ -32,13 +32,19 @@ def is_repository(folder: Path) -> bool:
 
 async def is_in_git(folder: Path) -> bool:
     """A repository without a commit counts too."""
-    if os.path.lexists(folder / ".git"):
+    if _has_git(folder):
         return True
     return _has_git_above(folder) and bool(await Git(folder).ask(*_IS_TRACKED))
 
 
 def _has_git_above(folder: Path) -> bool:
-    return any(os.path.lexists(each / ".git") for each in (folder, *folder.parents))
+    return any(map(_has_git, (folder, *folder.parents)))
+
+
+def _has_git(folder: Path) -> bool:
+    """A sandbox can leave an empty `.git` folder behind, which is no repository."""
+    git = folder / ".git"
+    return os.path.isfile(git) or os.path.lexists(git / "HEAD")  # noqa: PTH113  (is_file can raise)
 
 
 @asynccontextmanager

@@ -105,6 +105,7 @@ def test_a_resume_still_shows_all_since_the_run_began_in_a_repository_without_a_
 
 def test_outside_git_it_has_the_last_checks_and_git_never_runs(rig, monkeypatch):
     monkeypatch.delattr(program, "started")
+    (rig.workspace / ".git").mkdir()
     tests = sh("tests", "echo tried; test -e seen || ! touch seen", "work", ", type: gate")
     review = f"name: ok, depends_on: tests, {REVIEW}, commands: [{{name: lint, run: exit 3}}]"
     aside = sh("aside", "true", "work", ", type: gate")
