@@ -36,6 +36,8 @@ PASSWORD_HASH_ALGO = pbkdf2_v1
 ALLOWED_HOST_LIST = loopback
 [cron.update_checker]
 ENABLED = false
+[queue]
+TYPE = channel
 [indexer]
 ISSUE_INDEXER_TYPE = db
 """
@@ -70,6 +72,8 @@ class Gitea:
         project = Project(self, made["full_name"], repository(folder, files))
         git(folder, "remote", "add", "origin", made["clone_url"])
         project.git("push", "-q", "origin", "main")
+        # Gitea hears of the push from a queue, and until then has no pull requests there.
+        eventually(lambda: not self.call("GET", f"repos/{project.name}")["empty"])
         return project
 
 
