@@ -15,10 +15,6 @@ class ProblemsError(InvalidError):
         self.problems = problems
 
 
-def invalid(code: str, problems: Sequence[Problem]) -> InvalidError:
-    return ProblemsError(code, problems)
-
-
 @contextmanager
 def within_limits(field: str | None = None) -> Iterator[None]:
     try:

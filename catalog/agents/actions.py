@@ -14,7 +14,7 @@ from django.utils import timezone
 from catalog.agents import queries
 from catalog.agents.models import Agent, AgentVersion, Listed
 from catalog.approvals.recording import note_removal, note_stored
-from catalog.refusals import invalid, within_limits
+from catalog.refusals import ProblemsError, within_limits
 from catalog.settings.history.recording import forget_keys
 from catalog.settings.models import SettingValue
 from catalog.teams.handoffs import follow_handoffs
@@ -105,7 +105,7 @@ def analyse_registration(
 ) -> list[Break]:
     """Refuse what cannot be registered, and give the teams that it would break."""
     if not checked.is_valid:
-        raise invalid("invalid_manifest", checked.problems)
+        raise ProblemsError("invalid_manifest", checked.problems)
     expected = spec_if_registered(org, checked)
     if expected is None:
         message = f"This is a {checked.kind}. Register the agent's manifest instead."

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from catalog.agents import queries
 from catalog.agents.models import AgentVersion
 from catalog.agents.serializers import CheckedPhaseReply
-from catalog.refusals import invalid, within_limits
+from catalog.refusals import ProblemsError, within_limits
 from cliq.core import documents
 from cliq.core.openapi import agent_document
 from cliq.core.phases.operations import CheckedPhase
@@ -49,7 +49,7 @@ def check_action(call: Call, slug: str, name: str, action: str) -> CheckedPhase:
     with within_limits():
         checked = operation.check(documents.from_value(phase))
     if checked.phase_yaml is None:
-        raise invalid("invalid_team", checked.problems)
+        raise ProblemsError("invalid_team", checked.problems)
     return checked
 
 

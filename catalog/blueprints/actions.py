@@ -14,7 +14,7 @@ from catalog.agents.models import AgentVersion
 from catalog.agents.queries import find_version
 from catalog.blueprints import queries
 from catalog.blueprints.staging import Files, Staged, stage
-from catalog.refusals import invalid
+from catalog.refusals import ProblemsError
 from catalog.teams.impact import Break, change_after_analysis
 from cliq.core.formats import CheckedManifest
 from cliq.core.wording import quote
@@ -49,7 +49,9 @@ def install(
     """
     access.require(Permission.REGISTER_AGENTS)
     if not all(each.checked.is_valid for each in staged):
-        raise invalid("invalid_manifest", [p for each in staged for p in each.checked.problems])
+        raise ProblemsError(
+            "invalid_manifest", [p for each in staged for p in each.checked.problems]
+        )
     for name, count in Counter(each.blueprint.id.lower() for each in staged).items():
         if count > 1:
             raise InvalidError(f"{count} of the blueprints have the id {quote(name)}.")

@@ -14,7 +14,7 @@ from catalog.mcp.models import SavedServer
 from catalog.mcp.overview import Use, servers_of
 from catalog.mcp.previewing import outcomes_of
 from catalog.mcp.queries import get_saved_server, saved_servers
-from catalog.refusals import invalid, within_limits
+from catalog.refusals import ProblemsError, within_limits
 from catalog.settings.actions import Level, change_servers, disable_server
 from catalog.settings.queries import StoredValues
 from cliq.core.limits import MAX_SETTING_BYTES, require_size
@@ -86,7 +86,7 @@ def save_servers(
             hint = "Edit it on its page, or give this one another name."
             problems.append(Problem("error", "duplicate_name", message, hint=hint))
     if errors_in(problems):
-        raise invalid("invalid_params", problems)
+        raise ProblemsError("invalid_params", problems)
     pasted = _with_kept_tools(access.org, pasted)
     outcomes = outcomes_of(access.org, pasted, links)
     for name, connection in () if dry_run else pasted.servers.items():

@@ -7,7 +7,7 @@ from catalog.agents.queries import latest_versions
 from catalog.mcp import copies
 from catalog.mcp.models import SavedServer
 from catalog.mcp.queries import saved_servers
-from catalog.refusals import invalid
+from catalog.refusals import ProblemsError
 from catalog.settings.actions import Level, change_servers
 from catalog.settings.queries import StoredValues
 from cliq.core.problems import Problem
@@ -76,7 +76,7 @@ def _follow_edit(old: SavedServer, new: SavedServer, changes: Changes) -> None:
     reason = copies.obstacle(spec, new.connection)
     if reason and not copies.obstacle(spec, old.connection):
         message = f"{quote(spec.name)} has {quote(new.name)}, and {reason}. Disable it there first."
-        raise invalid("invalid_params", [Problem("error", "edit_not_allowed", message)])
+        raise ProblemsError("invalid_params", [Problem("error", "edit_not_allowed", message)])
     edited = copies.with_edited_tools(copy, old.connection, copies.copy_for(new, spec.key))
     changes.put_server(new.name, edited)
     link_unset(new, changes, [each for each in new.links if new.links[each] != old.links.get(each)])

@@ -16,7 +16,7 @@ from catalog.approvals.queries import is_unapproved_change
 from catalog.approvals.subjects import approval_path
 from catalog.mcp.copies import servers_in
 from catalog.mcp.guarding import keep_secrets_apart
-from catalog.refusals import invalid, within_limits
+from catalog.refusals import ProblemsError, within_limits
 from catalog.settings.history import recording
 from catalog.settings.models import SettingValue
 from catalog.settings.queries import StoredValues, guarded_spec, linkable_names
@@ -178,7 +178,7 @@ def _changing(level: Level, action: AuditAction, **details: Any) -> Iterator[Cha
         if any(map(is_mcp_key, [*changes.written, *changes.cleared])):
             level.access.require(Permission.MANAGE_MCP)
         if errors_in(changes.problems):
-            raise invalid("invalid_params", changes.problems)
+            raise ProblemsError("invalid_params", changes.problems)
         if changes.written:
             _require_trusted_manifest(level)
         if changes.written or changes.cleared:

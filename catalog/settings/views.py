@@ -12,7 +12,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from catalog.agents.pages import render_tab, shown_version
 from catalog.mcp.actions import enable_server
-from catalog.refusals import ProblemsError, invalid
+from catalog.refusals import ProblemsError
 from catalog.settings import actions, queries, value_form
 from catalog.settings.actions import Level
 from catalog.settings.cards import cards_of
@@ -140,7 +140,7 @@ def _save(request: OrgRequest, level: Level, now: Resolution) -> list[Problem]:
     level.require_writable()
     added, problems = value_form.added_channels(request.POST, now)
     if problems:
-        raise invalid("invalid_params", problems)
+        raise ProblemsError("invalid_params", problems)
     posted = request.POST.dict()
     links = {key: name for key, name in value_form.fields_under("link:", posted).items() if name}
     warnings = actions.update_settings(

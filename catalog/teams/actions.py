@@ -6,7 +6,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from catalog.approvals.recording import note_removal, note_stored
-from catalog.refusals import invalid
+from catalog.refusals import ProblemsError
 from catalog.teams.impact import change_after_analysis
 from catalog.teams.models import SECRET_MARK, Need, Team, TeamVersion
 from catalog.teams.queries import TAG_MARK, history_of
@@ -31,7 +31,7 @@ def publish_team(
     if release.twin:
         return release.twin, False
     if errors_in(release.problems):
-        raise invalid("invalid_team", release.problems)
+        raise ProblemsError("invalid_team", release.problems)
     with transaction.atomic():
         teams = Team.objects.select_for_update()
         team, _ = teams.get_or_create(org=access.org, name=release.source.ref.name)

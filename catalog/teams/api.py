@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from catalog.agents import queries as agent_queries
 from catalog.agents.serializers import ManifestVerdict
-from catalog.refusals import invalid, within_limits
+from catalog.refusals import ProblemsError, within_limits
 from catalog.teams import actions, bodies, queries, serializers
 from catalog.teams.lookups import check_in
 from catalog.teams.models import TeamVersion
@@ -42,7 +42,7 @@ def publish(call: Call, body: bodies.TeamSubmission) -> dict[str, Any]:
     try:
         draft = _draft(body)
     except BundleError as error:
-        raise invalid("invalid_team", [error.problem]) from None
+        raise ProblemsError("invalid_team", [error.problem]) from None
     if draft.ref.scope == BUILTIN_SCOPE:
         raise ForbiddenError(f"`@{BUILTIN_SCOPE}` holds only the built-in teams.")
     permission, slug = Permission.PUBLISH_TEAMS, draft.ref.scope or None

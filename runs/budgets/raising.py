@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from catalog.refusals import invalid
+from catalog.refusals import ProblemsError
 from cliq.core.budgets import Budget, Spend
 from cliq.core.pricing import dollars
 from cliq.protocol.features import Feature
@@ -31,7 +31,7 @@ def _require_room_in_realm(run: Run, budget: Budget, totals: Totals) -> None:
     if run.realm is None or (left := left_this_month(run.realm)) is None:
         return
     if problems := why_exhausted(run.realm):
-        raise invalid("dispatch_refused", problems)
+        raise ProblemsError("dispatch_refused", problems)
     most = totals.known_cost_usd + left
     if budget.max_cost_usd is None:
         # Taking the limit away would pass any. Without a price, it is the only way on.

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import IntegrityError, transaction
 
 from catalog.approvals.recording import note_used
-from catalog.refusals import invalid, within_limits
+from catalog.refusals import ProblemsError, within_limits
 from cliq.core import documents
 from cliq.core.budgets import Budget
 from cliq.core.problems import errors_in
@@ -50,7 +50,7 @@ def enqueue(
     access.require_use_of(order.realm)
     verdict = check_dispatch(order)
     if not verdict.dispatchable or (plan := verdict.checked.plan) is None:
-        raise invalid("dispatch_refused", verdict.problems)
+        raise ProblemsError("dispatch_refused", verdict.problems)
     run = Run(
         org=access.org,
         realm=order.realm,
@@ -167,7 +167,7 @@ def resume(
         if run.started_at is None:
             run.daemon = None
         if errors_in(problems := why_waiting(run)):
-            raise invalid("dispatch_refused", problems)
+            raise ProblemsError("dispatch_refused", problems)
         lifecycle.note(run, "run.resumed", from_phase, by=access.actor.label)
         _record(
             access,
@@ -227,7 +227,7 @@ def supply_inputs(access: Access, run: Run, inputs: Mapping[str, Any]) -> None:
         declared = [each for each in known_inputs(run) if each.name in inputs]
         converted = convert_inputs(declared, {each.name: inputs[each.name] for each in declared})
         if problems := converted.problems or errors_in(documents.from_value(inputs).problems):
-            raise invalid("invalid_params", problems)
+            raise ProblemsError("invalid_params", problems)
         values = {**inputs, **converted.values}
         if not asks_for_nested(run):
             run.inputs = {**run.inputs, **values}

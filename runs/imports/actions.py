@@ -7,7 +7,7 @@ from datetime import datetime
 
 from django.db import transaction
 
-from catalog.refusals import invalid, within_limits
+from catalog.refusals import ProblemsError, within_limits
 from cliq.core.formats.clearideas import events as reported
 from cliq.core.formats.clearideas import history
 from cliq.core.problems import Problem, errors_in
@@ -38,7 +38,7 @@ def import_events(access: Access, text: str) -> Import:
     with within_limits("text"):
         events, problems = reported.read_events(text)
     if errors_in(problems):
-        raise invalid("invalid_params", problems)
+        raise ProblemsError("invalid_params", problems)
     if not events:
         raise InvalidError("The text holds no events.", field="text")
     by_run = defaultdict[str, list[reported.Event]](list)

@@ -9,7 +9,7 @@ from django.db import IntegrityError, transaction
 from django.utils import timezone
 from django.views.decorators.debug import sensitive_variables
 
-from catalog.refusals import invalid, within_limits
+from catalog.refusals import ProblemsError, within_limits
 from catalog.teams.queries import ref_of
 from cliq.core import documents
 from cliq.core.problems import Problem, errors_in
@@ -141,7 +141,7 @@ def _save(
         values = {"inputs": fields.inputs, "match": fields.match}
         storable = documents.from_value(values, "The trigger")
     if faults := errors_in(storable.problems):
-        raise invalid("invalid_params", faults)
+        raise ProblemsError("invalid_params", faults)
     _set_timing(trigger, given)
     # It can be turned off even when its team or its daemon is gone.
     is_turning_off = stored and not trigger.is_enabled and not given.keys() & _OF_THE_RUN
@@ -215,7 +215,7 @@ def _check(order: Order) -> list[Problem]:
         *(problem for problem in verdict.problems if problem.path not in late_paths),
     ]
     if faults := [each for each in errors_in(problems) if each.code.startswith(_OWN_FAULTS)]:
-        raise invalid("dispatch_refused", faults)
+        raise ProblemsError("dispatch_refused", faults)
     return problems
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from catalog.refusals import invalid, within_limits
+from catalog.refusals import ProblemsError, within_limits
 from cliq.core import documents
 from cliq.core.limits import require_size
 from cliq.core.problems import Problem
@@ -40,7 +40,7 @@ def require_readable(event: Any) -> None:
     with within_limits("event"):
         document = documents.from_value(event, "The event")
     if not document.readable:
-        raise invalid("invalid_params", document.problems)
+        raise ProblemsError("invalid_params", document.problems)
 
 
 def value_at(event: Any, path: str) -> Any:
@@ -154,7 +154,7 @@ class Filler:
             name = self._text(order.get("run_name", ""), "run_name")
             ref = self._text(order.get("ref", ""), "ref")
         if self._problems:
-            raise invalid("dispatch_refused", self._problems)
+            raise ProblemsError("dispatch_refused", self._problems)
         if order.get("ref") and not ref.strip():  # the run would start from another branch
             raise InvalidError("The event leaves `ref` empty.", field="ref", code="value_missing")
         name = printable(one_line(name))[:MAX_NAME_LENGTH]
