@@ -11,7 +11,7 @@ from catalog.agents.models import Agent, AgentVersion
 from cliq.core.builtins import builtin_manifests
 from cliq.core.phases.operations import Operation, operations_of
 from cliq.core.spec import AGENT_TYPES
-from cliq.core.wording import quote, suggest
+from cliq.core.wording import quote, suggest, with_hint
 from hub.common.errors import NotFoundError
 from hub.common.paging import Keyset
 from hub.common.sql import Select
@@ -114,7 +114,8 @@ def require_operations(version: AgentVersion) -> AgentVersion:
 def get_operation(version: AgentVersion, name: str) -> Operation:
     operations = operations_of(version.spec, version.named_as)
     if name not in operations:
-        raise NotFoundError(f"`{version}` has no action {quote(name)}. {suggest(name, operations)}")
+        message = f"`{version}` has no action {quote(name)}."
+        raise NotFoundError(with_hint(message, suggest(name, operations)))
     return operations[name]
 
 

@@ -143,7 +143,9 @@ def _error_response(refusal: RefusalError) -> Response:
         status, code = 400, "validation_error"
     if isinstance(refusal, ProblemsError):
         errors = [problem for problem in refusal.problems if problem.is_error]
-        details["validation_errors"] = [f"{error.file}: {error.message}" for error in errors]
+        details["validation_errors"] = [
+            ": ".join(filter(None, [error.file, error.message])) for error in errors
+        ]
         details["codes"] = list(dict.fromkeys(error.code for error in errors))
     error = {"error": code, "code": code, "message": refusal.message, "details": details}
     return Response({"ok": False, "error": {**error, "recoverable": True}}, status=status)

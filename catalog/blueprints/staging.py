@@ -12,7 +12,7 @@ from cliq.core.formats.base import FolderError
 from cliq.core.formats.clio import check_folder
 from cliq.core.formats.clio.blueprint import Blueprint
 from cliq.core.formats.clio.folders import Folder, folders_in
-from cliq.core.wording import quote, suggest
+from cliq.core.wording import quote, suggest, with_hint
 from hub.common.errors import InvalidError
 
 Files = Callable[[], Mapping[str, bytes]]  # called where a `FolderError` becomes a refusal
@@ -39,9 +39,8 @@ def stage(source: Files | git.Revision, scope: str, only: str = "") -> list[Stag
     ]
     if not chosen:
         hint = suggest(only, [each.blueprint.id for each in staged])
-        raise InvalidError(
-            f"The source has no blueprint {quote(only)}. {hint}", field="blueprint_id"
-        )
+        message = f"The source has no blueprint {quote(only)}."
+        raise InvalidError(with_hint(message, hint), field="blueprint_id")
     return chosen
 
 

@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 
 from catalog.mcp.models import SavedServer
-from cliq.core.wording import quote, suggest
+from cliq.core.wording import quote, suggest, with_hint
 from hub.common.errors import NotFoundError
 from hub.orgs.models import Org
 
@@ -17,5 +17,5 @@ def get_saved_server(org: Org, name: str) -> SavedServer:
     if saved is None:
         hint = suggest(name, list(saved_servers(org).values_list("name", flat=True)))
         message = f"The library of {org.slug} has no server {quote(name)}."
-        raise NotFoundError(f"{message} {hint}" if hint else message)
+        raise NotFoundError(with_hint(message, hint))
     return saved

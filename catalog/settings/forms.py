@@ -10,6 +10,7 @@ from django import forms
 
 from cliq.core.problems import Problem
 from cliq.core.settings.servers import SERVER_NAME, SERVER_NAME_RULE
+from cliq.core.wording import with_hint
 from hub.web.forms import SecretTextarea, add_problems
 
 _PAIR = re.compile(r"\s*([\w.-]+)\s*[:=]\s*(.*?)\s*")
@@ -66,7 +67,7 @@ class ServerForm(forms.Form):
 
     def show(self, problems: Iterable[Problem]) -> None:
         for problem in problems:
-            self.add_error("connection", f"{problem.message} {problem.hint or ''}")
+            self.add_error("connection", with_hint(problem.message, problem.hint))
 
 
 class PasteForm(forms.Form):

@@ -13,7 +13,7 @@ from cliq.core.settings.channels import DEFAULT_CHANNEL
 from cliq.core.settings.resolution import Entry, Layer, Resolution, default_text
 from cliq.core.settings.servers import is_mcp_key
 from cliq.core.spec import Setting
-from cliq.core.wording import quote
+from cliq.core.wording import quote, with_hint
 from hub.web.stale import mark_of
 
 
@@ -68,7 +68,7 @@ def lines_of(
     typed = changed_values({name: posted.get(name, "") for name in posted})
     errors = defaultdict[str, list[str]](list)
     for problem in problems:
-        errors[problem.path or ""].append(f"{problem.message} {problem.hint or ''}".strip())
+        errors[problem.path or ""].append(with_hint(problem.message, problem.hint))
     suggestions = defaultdict[str, dict[str, None]](dict)
     for setting in now.declarations:
         for peer, text in setting.when.items():

@@ -9,6 +9,7 @@ from catalog.refusals import within_limits
 from catalog.teams.releases import BUMPS
 from cliq.core.documents import normalise
 from cliq.core.teams import TEAM_FILE, Bundle, BundleError
+from cliq.core.wording import with_hint
 from hub.common.errors import InvalidError
 from hub.web.forms import source_field
 
@@ -59,7 +60,9 @@ class PublishForm(forms.Form):
             with within_limits("manifest"):
                 return Bundle.from_files({**others, TEAM_FILE: manifest})
         except BundleError as error:
-            raise InvalidError(f"{error} {error.problem.hint}", field="manifest") from None
+            raise InvalidError(
+                with_hint(str(error), error.problem.hint), field="manifest"
+            ) from None
 
 
 def others_in(bundle: Bundle) -> dict[str, str]:
@@ -78,4 +81,4 @@ def read_upload(name: str, content: bytes) -> Bundle:
                 return Bundle.from_zip(content)
             return Bundle.from_files({TEAM_FILE: content})
     except BundleError as error:
-        raise InvalidError(f"{error} {error.problem.hint}") from None
+        raise InvalidError(with_hint(str(error), error.problem.hint)) from None

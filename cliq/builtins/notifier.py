@@ -5,7 +5,7 @@ from typing import Any, Generic, TypeVar
 
 from cliq.core.settings.channels import DEFAULT_CHANNEL
 from cliq.core.settings.faults import WrongValueError
-from cliq.core.wording import quote, suggest
+from cliq.core.wording import quote, suggest, with_hint
 from cliq.sdk import AgentError, BaseAgent, BaseContext
 
 Destination = TypeVar("Destination")
@@ -38,7 +38,7 @@ class Notifier(BaseAgent, ABC, Generic[Destination]):
         channel = str(ctx.notice.get("channel") or "").strip() or DEFAULT_CHANNEL
         if channel not in self.channels:
             message = f"The setting `channels` has no {quote(channel)}."
-            raise AgentError("unknown_channel", f"{message} {suggest(channel, self.channels)}")
+            raise AgentError("unknown_channel", with_hint(message, suggest(channel, self.channels)))
         return self.send(ctx.notice, channel)
 
     def _begin(self, ctx: BaseContext) -> None:

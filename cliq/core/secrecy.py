@@ -6,6 +6,9 @@ from typing import Any
 
 MASK = "••••"
 MCP_SECRET_PREFIX = "mcp.secrets."
+TOKEN_PREFIX = "cliq_tok_"
+REALM_TOKEN_PREFIX = "cliq_dt_"
+TOKEN_PREFIXES = (TOKEN_PREFIX, REALM_TOKEN_PREFIX)
 PLACEHOLDER = re.compile(r"\$\{([A-Za-z_][A-Za-z0-9_]*)\}")
 # A shorter value turns up in ordinary text, where redacting it would do harm and give it away.
 MIN_SECRET_LENGTH = 6

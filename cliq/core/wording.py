@@ -93,3 +93,8 @@ def suggest(word: object, choices: Collection[str]) -> str | None:
     if isinstance(word, str) and (match := nearest(word, choices)):
         return f"Did you mean {quote(match)}?"
     return f"Use {listing(choices)}."
+
+
+def with_hint(message: str, hint: str | None) -> str:
+    """As one text, for where a hint has no place of its own."""
+    return f"{message} {hint}" if hint else message

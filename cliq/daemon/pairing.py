@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cliq.client import hub_address
 from cliq.core.errors import CliqError
+from cliq.core.secrecy import REALM_TOKEN_PREFIX
 from cliq.engine.state import new_id
 from cliq.machine import credentials, files
 
@@ -72,7 +73,7 @@ def pair(choice: RealmChoice, *, renew: bool = False) -> Pairing:
         if choice != RealmChoice():
             hint = f"Leave them out, or unset {TOKEN_VARIABLE}."
             raise CliqError(f"{TOKEN_VARIABLE} decides the realm, not --org or --realm.", hint)
-        if not (token.startswith("cliq_dt_") and token.isascii() and token.isprintable()):
+        if not (token.startswith(REALM_TOKEN_PREFIX) and token.isascii() and token.isprintable()):
             hint = "A realm token starts with `cliq_dt_`. An admin makes one in the org's settings."
             raise CliqError(f"{TOKEN_VARIABLE} does not hold a realm token.", hint)
         is_same = before and not before.is_personal

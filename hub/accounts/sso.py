@@ -22,7 +22,7 @@ from requests import Session
 from requests.adapters import HTTPAdapter
 
 from cliq.core.tls import AuthoritiesError, certificate_remedy, tls_context
-from cliq.core.wording import is_printable, one_line
+from cliq.core.wording import is_printable, one_line, with_hint
 from hub.accounts.actions import confirm_address, sign_up
 from hub.accounts.models import MAX_NAME_LENGTH, User
 from hub.accounts.oidc import CodeFlow
@@ -89,7 +89,7 @@ def _provider_may_fail(request: HttpRequest) -> Iterator[None]:
     try:
         yield
     except (OSError, KeyError, AuthoritiesError) as error:
-        cause = f"{error!r} {certificate_remedy(error) or ''}".rstrip()
+        cause = with_hint(repr(error), certificate_remedy(error))
         logger.error("The provider at HUB_OIDC_ISSUER gave no usable answer: %s", cause)
         page = render(request, "socialaccount/authentication_error.html", status=401)
         raise ImmediateHttpResponse(page) from None

@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.mail import EmailMessage
 
 from cliq.core.tls import certificate_remedy
+from cliq.core.wording import with_hint
 
 logger = logging.getLogger(__name__)
 
@@ -17,6 +18,6 @@ def deliver(message: EmailMessage) -> bool:
     try:
         return bool(message.send())
     except (OSError, ValueError) as error:  # smtplib's own errors, and an address it cannot write
-        cause = f"{error} {certificate_remedy(error) or ''}".rstrip()
+        cause = with_hint(str(error), certificate_remedy(error))
         logger.error("Mail to %s was not sent: %s", ", ".join(message.to), cause)
         return False

@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from cliq.core.secrecy import REALM_TOKEN_PREFIX, TOKEN_PREFIX
 from hub.access.actors import Access, Actor
 from hub.access.locking import lock_org
 from hub.access.permissions import Permission
@@ -94,7 +95,7 @@ def note_use(token: Token) -> None:
 
 @transaction.atomic
 def _issue(actor: Actor, token: Token, expires_in_days: int | None) -> Issued:
-    secret = new_credential("cliq_dt_" if token.kind == Token.Kind.REALM else "cliq_tok_")
+    secret = new_credential(REALM_TOKEN_PREFIX if token.kind == Token.Kind.REALM else TOKEN_PREFIX)
     token.digest = digest_of(secret)
     # Through a service token too, so that making a second one does not hide who has a copy.
     token.created_by = actor.user or (actor.token.created_by if actor.token else None)

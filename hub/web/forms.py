@@ -10,6 +10,7 @@ from django.http import HttpRequest
 
 from cliq.core.pricing import AMOUNT_PLACES, MAX_COST
 from cliq.core.problems import Problem
+from cliq.core.wording import with_hint
 from hub.common.errors import ConflictError, InvalidError, PayloadTooLargeError
 
 F = TypeVar("F", bound=BaseForm)
@@ -72,4 +73,4 @@ def add_problems(form: BaseForm, field: str, problems: Iterable[Problem]) -> Non
     """Show the problems of a field's text, each with its line."""
     for problem in problems:
         place = f"Line {problem.line}: " if problem.line else ""
-        form.add_error(field, f"{place}{problem.message} {problem.hint or ''}")
+        form.add_error(field, place + with_hint(problem.message, problem.hint))

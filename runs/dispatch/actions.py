@@ -12,7 +12,7 @@ from cliq.core import documents
 from cliq.core.budgets import Budget
 from cliq.core.problems import errors_in
 from cliq.core.teams import convert_inputs
-from cliq.core.wording import quote, suggest
+from cliq.core.wording import quote, suggest, with_hint
 from cliq.protocol.commands import Cancel, RaiseBudget, SupplyInputs
 from cliq.protocol.plan import write_plan
 from cliq.protocol.states import PhaseStatus, RunState
@@ -150,8 +150,8 @@ def resume(
         assert run.plan
         phases = [phase.name for phase in run.plan.team.phases]
         if from_phase and from_phase not in phases:
-            message = f"The run has no phase {quote(from_phase)}. {suggest(from_phase, phases)}"
-            raise InvalidError(message, field="from_phase")
+            message = f"The run has no phase {quote(from_phase)}."
+            raise InvalidError(with_hint(message, suggest(from_phase, phases)), field="from_phase")
         if run.state == RunState.COMPLETED and not from_phase:
             raise InvalidError("The run completed, so say from which phase.", field="from_phase")
         if force:

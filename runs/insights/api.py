@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 from rest_framework import serializers
 
+from cliq.core.insights import Grouping
 from cliq.protocol.fields import MAX_NAME_LENGTH
 from hub.access.permissions import Permission
 from hub.api.bodies import OrgBody
@@ -14,7 +15,7 @@ from hub.api.serializers import Reply, TextOrNull
 from hub.orgs.models import Realm
 from hub.orgs.queries import optional_realm
 from runs.insights.periods import USUAL_DAYS, Days
-from runs.insights.queries import MOST_PHASES, Grouping, Insights
+from runs.insights.queries import MOST_PHASES, Insights
 
 
 class InsightsFilter(OrgBody):

@@ -3,10 +3,11 @@
 from django.http import HttpResponse
 from django.utils.http import content_disposition_header
 
+from cliq.core.insights import Grouping
 from hub.common.spreadsheets import BYTE_ORDER_MARK, CSV_TYPE, as_text, csv_lines
 from runs.insights.api import InsightFigures
 from runs.insights.figures import Figures
-from runs.insights.queries import Grouping, Insights
+from runs.insights.queries import Insights
 
 _DETAILS = {Grouping.TRIGGER: "team", Grouping.AGENT_VERSION: "version"}
 

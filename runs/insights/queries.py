@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
-from enum import StrEnum
 from functools import cached_property, reduce
 from operator import or_
 from typing import Any, Self
 
 from django.db.models import F, Q, QuerySet, Sum
 
+from cliq.core.insights import Grouping
 from hub.access.actors import Access
 from hub.access.permissions import Permission
 from hub.common.errors import InvalidError
@@ -22,27 +22,6 @@ from runs.insights.periods import SPANS, Days
 
 MOST_PHASES = 10
 _PATIENCE_SECONDS = 0.5
-
-
-class Grouping(StrEnum):
-    DAY = "day"
-    TEAM = "team"
-    AGENT = "agent"
-    AGENT_VERSION = "agent_version"
-    MODEL = "model"
-    REALM = "realm"
-    PERSON = "person"
-    TRIGGER = "trigger"
-
-    @property
-    def kind(self) -> Kind:
-        return Kind.ALL if self in (Grouping.DAY, Grouping.REALM) else Kind(self)
-
-    @property
-    def counts_attempts(self) -> bool:
-        return self in (Grouping.AGENT, Grouping.AGENT_VERSION)
-
-
 _NAMELESS = {
     Grouping.TEAM: "No team",
     Grouping.MODEL: "Model not reported",
@@ -72,7 +51,7 @@ class Insights:
         realm: Realm | None = None,
         key: str = "",
     ) -> Self:
-        if key and group_by.kind == Kind.ALL:
+        if key and _kind_of(group_by) == Kind.ALL:
             raise InvalidError(f"Grouping by {group_by} takes no `key`.", field="key")
         key = key.lower() if group_by.counts_attempts else key
         is_complete = tallying.catch_up(access.org.id, _PATIENCE_SECONDS)
@@ -89,7 +68,7 @@ class Insights:
         if self.group_by == Grouping.DAY:
             return [figures for _, figures in self.series(1, with_empty=False)]
         names = ("realm",) if self.group_by == Grouping.REALM else ("key", "detail")
-        found = _summed(self._tallies(self.group_by.kind), *map(F, names))
+        found = _summed(self._tallies(_kind_of(self.group_by)), *map(F, names))
         for (key, *detail), figures in found.items():
             figures.key, figures.detail = key, "".join(detail)
             figures.label = self._label(key)
@@ -131,7 +110,7 @@ class Insights:
 
     @property
     def _whole(self) -> Kind:
-        return self.group_by.kind if self.key else Kind.ALL
+        return _kind_of(self.group_by) if self.key else Kind.ALL
 
     def _tallies(self, kind: Kind, spans: tuple[int, ...] = SPANS) -> QuerySet[Tally]:
         # Each alternative names the org and the kind, so that each is one stretch of the index.
@@ -157,6 +136,10 @@ class Insights:
         if key in self.realms:
             return self.realms[key].slug
         return "Deleted private realms" if key == ONCE_PRIVATE else "A deleted realm"
+
+
+def _kind_of(grouping: Grouping) -> Kind:
+    return Kind.ALL if grouping in (Grouping.DAY, Grouping.REALM) else Kind(grouping)
 
 
 def _summed(tallies: QuerySet[Tally], *by: Any) -> dict[tuple[Any, ...], Figures]:

@@ -9,6 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
+from cliq.core.insights import Grouping
 from cliq.core.versions import is_semver, rank
 from cliq.protocol.fields import MAX_NAME_LENGTH
 from hub.access.actors import Access
@@ -20,7 +21,7 @@ from runs.insights.charts import charts_of, step_for
 from runs.insights.export import csv_response
 from runs.insights.figures import Figures
 from runs.insights.periods import Days
-from runs.insights.queries import Grouping, Insights
+from runs.insights.queries import Insights
 
 MOST_ROWS = 100
 AGENT_DAYS = 90

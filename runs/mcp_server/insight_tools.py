@@ -4,9 +4,9 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
+from cliq.core.insights import Grouping
 from hub.api.fields import Day, Text, one_of
 from runs.insights import api as insights
-from runs.insights.queries import Grouping
 from runs.mcp_server.tool import Caller, InOrg, Tool, first
 
 MAX_GROUPS = 50

@@ -12,7 +12,7 @@ from cliq.core.org_file import connection_of
 from cliq.core.settings.changes import Changes
 from cliq.core.settings.servers import SERVERS_KEY, Connection, dump_servers
 from cliq.core.spec import AgentSpec
-from cliq.core.wording import quote, suggest
+from cliq.core.wording import quote, suggest, with_hint
 from hub.common.errors import InvalidError
 from runs.repository.literals import concealed, restored
 from runs.repository.plan import Plan
@@ -76,8 +76,9 @@ def _put(level: Level, changes: Changes, node: Node, stored: Connection | None) 
     if node["from"].present:
         presets = spec.mcp.presets if spec.mcp else {}
         if name not in presets:
-            message = f"`{spec.name}` has no preset {quote(name)}. {suggest(name, presets) or ''}"
-            raise InvalidError(message.strip(), code="unknown_preset", field=name)
+            message = f"`{spec.name}` has no preset {quote(name)}."
+            hint = suggest(name, presets)
+            raise InvalidError(with_hint(message, hint), code="unknown_preset", field=name)
         wanted: Connection = {**presets[name].connection, **_choices(node.value)}
     else:
         wanted = restored(name, connection_of(node), stored or {})

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from catalog.teams.queries import ref_of
 from cliq.core.documents import Node
-from cliq.core.wording import quote, suggest
+from cliq.core.wording import quote, suggest, with_hint
 from hub.api.bodies import parse
 from hub.common.errors import InvalidError, RefusalError
 from hub.orgs.queries import get_realm
@@ -107,7 +107,7 @@ def _fields(plan: Plan, node: Node) -> NewTrigger:
     slugs, slug = [realm.slug for realm in plan.access.org.realms.all()], node["realm"].value
     if slug is not None and slug not in slugs:
         raise InvalidError(
-            f"There is no realm {quote(slug)}. {suggest(slug, slugs)}", field="realm"
+            with_hint(f"There is no realm {quote(slug)}.", suggest(slug, slugs)), field="realm"
         )
     realm = get_realm(plan.access, slug=slug)
     fields = parse(

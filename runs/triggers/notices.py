@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from cliq.core.wording import with_hint
 from hub.accounts.models import User
 from hub.common.addresses import hub_url
 from hub.notices.actions import mail
@@ -21,7 +22,7 @@ def tell_of_refusal(firing: Firing) -> None:
     if any(_codes(each) == _codes(firing) for each in mailed):
         return
     trigger.firings.filter(id=firing.id).update(is_mailed=True)
-    lines = [f"{each.message} {each.hint or ''}".strip() for each, _ in firing.findings[:20]]
+    lines = [with_hint(each.message, each.hint) for each, _ in firing.findings[:20]]
     readers = _maker_of(trigger) or admins_of(trigger)
     mail(trigger.org, readers, f"{trigger}: no run was started", _letter(trigger, *lines))
 

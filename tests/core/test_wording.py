@@ -1,6 +1,6 @@
 import pytest
 
-from cliq.core.wording import one_line, printable, quote
+from cliq.core.wording import one_line, printable, quote, suggest, with_hint
 from tests.support.texts import TYPED
 
 
@@ -18,3 +18,10 @@ def test_what_steers_a_terminal_or_reorders_text_is_spelled_out(char):
 def test_a_message_shows_what_hides_in_a_key_but_leaves_other_scripts_whole():
     assert quote("depends_on\u200b") == r"`depends_on\u200b`"
     assert quote(TYPED[2]) == f"`{TYPED[2]}`"
+
+
+def test_a_message_stands_alone_when_there_is_nothing_to_suggest():
+    assert with_hint("No `biuld`.", suggest("biuld", ["build"])) == (
+        "No `biuld`. Did you mean `build`?"
+    )
+    assert with_hint("No `biuld`.", suggest("biuld", [])) == "No `biuld`."

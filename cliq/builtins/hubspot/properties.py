@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cliq.builtins.connector import Json
-from cliq.core.wording import quote, suggest
+from cliq.core.wording import quote, suggest, with_hint
 from cliq.sdk import AgentError
 
 _OPERATORS = ("eq", "neq", "lt", "lte", "gt", "gte", "in", "not_in", "contains_token", "exists")
@@ -28,7 +28,7 @@ def filters(conditions: Json) -> Iterator[Json]:
 
 def _test(operator: str, value: Any) -> Json:
     if operator not in _OPERATORS:
-        message = f"{quote(operator)} is no operator. {suggest(operator, _OPERATORS)}"
+        message = with_hint(f"{quote(operator)} is no operator.", suggest(operator, _OPERATORS))
         raise AgentError("bad_input", message)
     if operator == "exists":
         return {"operator": "HAS_PROPERTY" if as_text(value) == "true" else "NOT_HAS_PROPERTY"}

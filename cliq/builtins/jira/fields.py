@@ -6,7 +6,7 @@ from typing import Any
 
 from cliq.builtins.connector import Json
 from cliq.builtins.jira.writing import to_adf
-from cliq.core.wording import listing, quote, suggest
+from cliq.core.wording import listing, quote, suggest, with_hint
 from cliq.sdk import AgentError
 
 # By a field's type, the member that names its value.
@@ -37,8 +37,8 @@ def _field(name: str, known: list[Json]) -> Json:
         ids = listing(field["id"] for field in found)
         raise AgentError("bad_input", f"Several fields are named {quote(name)}. Use {ids}.")
     if not found:
-        hint = suggest(name, [field["name"] for field in known]) or ""
-        raise AgentError("bad_input", f"Jira has no field {quote(name)}. {hint}".rstrip())
+        hint = suggest(name, [field["name"] for field in known])
+        raise AgentError("bad_input", with_hint(f"Jira has no field {quote(name)}.", hint))
     return found[0]
 
 

@@ -12,7 +12,7 @@ from cliq.builtins.service import dig
 from cliq.builtins.values import flag, words
 from cliq.builtins.zendesk.api import Api, connect
 from cliq.core.spec import CREDENTIALS_REFUSED
-from cliq.core.wording import listing, quote, suggest
+from cliq.core.wording import listing, quote, suggest, with_hint
 from cliq.sdk import AgentError
 
 _PAGE_SIZE = 100
@@ -94,7 +94,7 @@ class Zendesk(Connector):
 
     def update_status(self, entry: Entry) -> Result:
         if (status := words(entry).strip().lower()) not in _STATUSES:
-            message = f"{quote(status)} is no status. {suggest(status, _STATUSES)}"
+            message = with_hint(f"{quote(status)} is no status.", suggest(status, _STATUSES))
             raise AgentError("bad_input", message)
         data = self._update(entry, status=status)
         return Result(f"Ticket {data['id']} is now {data['status']}.", data)

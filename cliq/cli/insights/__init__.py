@@ -1,24 +1,13 @@
 """`cliq insights`."""
 
-from enum import StrEnum
 from typing import Annotated
 
 import typer
 
+from cliq.core.insights import Grouping
 from cliq.terminal.options import AsJson, OrgSlug, RealmSlug, Since, Until, day_of
 
 app = typer.Typer()
-
-
-class Grouping(StrEnum):
-    DAY = "day"
-    TEAM = "team"
-    AGENT = "agent"
-    AGENT_VERSION = "agent_version"
-    MODEL = "model"
-    REALM = "realm"
-    PERSON = "person"
-    TRIGGER = "trigger"
 
 
 @app.command()

@@ -4,12 +4,12 @@ from typing import Any
 
 from cliq.client import Hub, Org
 from cliq.core.errors import CliqError
+from cliq.core.secrecy import TOKEN_PREFIXES
 from cliq.core.wording import quote, suggest
 
 Token = dict[str, Any]
 
 _SHORTEST_ID = 6
-_PREFIXES = ("cliq_tok_", "cliq_dt_")
 
 
 def tokens_of(hub: Hub, org: Org | None = None) -> list[Token]:
@@ -18,7 +18,7 @@ def tokens_of(hub: Hub, org: Org | None = None) -> list[Token]:
 
 
 def pick(word: str, tokens: list[Token], kind: str = "token") -> Token:
-    if word.strip().startswith(_PREFIXES):
+    if word.strip().startswith(TOKEN_PREFIXES):
         raise CliqError(
             "That is a token itself, which does not belong in a command.",
             "Give its name or id. To revoke a token that you hold: `cliq token revoke -`.",

@@ -166,7 +166,8 @@ class FlowChecker:
             _report(text, reference, "unknown_phase", message, partial(self._name_hint, name))
 
     def _name_hint(self, name: str) -> str:
-        return f"{suggest(name, self._phases)} To keep the braces, start them with `{ESCAPE}`."
+        escaping = f"To keep the braces, start them with `{ESCAPE}`."
+        return " ".join(filter(None, [suggest(name, self._phases), escaping]))
 
     def _kinds_of(self, phase: Phase | None, reference: Reference, place: Shape) -> Kinds:
         match reference.kind:

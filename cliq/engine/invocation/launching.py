@@ -15,7 +15,7 @@ from cliq.core.phases.fields import shape_of
 from cliq.core.problems import Leniency, errors_in
 from cliq.core.requirements import Unmet
 from cliq.core.settings.resolution import Resolution, Value, resolve
-from cliq.core.wording import listing, quote
+from cliq.core.wording import listing, quote, with_hint
 from cliq.engine.invocation.outcomes import PhaseError
 from cliq.engine.invocation.processes import Module, Program, Script
 from cliq.engine.invocation.requests import Invocation
@@ -90,7 +90,8 @@ def require_rules(agent: LocalAgent, invocation: Invocation) -> None:
             root = Node(Document(), dict(invocation.fields), leniency=Leniency.UNLESS_FATAL)
             shape_of(field).check(root[field.name])
             for fault in errors_in(root.document.problems):
-                raise CannotStartError("bad_input", f"{fault.path}: {fault.message} {fault.hint}")
+                message = with_hint(f"{fault.path}: {fault.message}", fault.hint)
+                raise CannotStartError("bad_input", message)
 
 
 def command_of(agent: LocalAgent, environments: Sequence[Environment] = ()) -> Program:

@@ -18,9 +18,9 @@ from pathlib import Path
 from typing import Any
 
 from cliq.core.errors import CliqError
+from cliq.core.secrecy import TOKEN_PREFIXES
 
 TOKEN_VARIABLES = ("CLIQ_TOKEN", "CLIQ_DAEMON_TOKEN")
-_TOKEN_PREFIXES = ("cliq_tok_", "cliq_dt_")
 _SUPERVISOR = str(Path(__file__).with_name("supervisor.py"))
 _LOADED_BY_EVERY_AGENT = ("runpy", "pkgutil", "cliq.sdk")
 _PIPE_BYTES = 1024 * 1024  # the most that a pipe can hold, so one read empties it
@@ -52,7 +52,7 @@ def inherited_environment() -> dict[str, str]:
     return {
         name: value
         for name, value in os.environ.items()
-        if name not in TOKEN_VARIABLES and not any(each in value for each in _TOKEN_PREFIXES)
+        if name not in TOKEN_VARIABLES and not any(each in value for each in TOKEN_PREFIXES)
     }
 
 

@@ -1,5 +1,3 @@
-from cliq.cli.insights import Grouping
-from runs.insights import queries
 from tests.support.insights import ended
 
 
@@ -16,7 +14,6 @@ def test_insights_sums_up_and_runs_filters(cliq, cast, daemon):
     assert (
         cliq.json("insights", "--by", "person", "--only", "operator")["totals"]["cost_usd"] == 0.5
     )
-    assert [*map(str, Grouping)] == [*map(str, queries.Grouping)]
     mine = cliq.json("runs", "--person", "operator", "--since", "2020-01-01")
     assert [run["run_name"] for run in mine] == ["mine"]
     assert cliq.json("runs", "--until", "2020-01-01") == cliq.json("runs", "--trigger", "no") == []

@@ -8,6 +8,7 @@ import re
 import pytest
 from django.utils import timezone
 
+from cliq.core.insights import Grouping
 from runs.insights import queries, tallying
 from tests.runs.test_mcp_server import call
 from tests.support.dispatch import FakeDaemon
@@ -33,7 +34,7 @@ def test_the_tab_shows_the_figures_and_leads_to_the_runs_of_a_failing_phase(cast
     listed = words(cast.member.browser.get(to_runs))
     assert ("went-badly" in listed, "went-well" in listed) == (True, False)
 
-    for by in queries.Grouping:
+    for by in Grouping:
         table = cast.member.browser.get(TAB, {"by": by}).text.partition("<tbody>")[2]
         for address in re.findall(r'href="([^"]*)"', table.partition("</tbody>")[0]):
             assert re.search(
