@@ -5,7 +5,16 @@ import pytest
 from tools.faults.diary import Diary
 from tools.faults.site import Tally
 
-FIRST = "started m first north; ended m first north"
+START, KILL = "started m first north", "killing north; killed north"
+FIRST = f"{START}; ended m first north"
+
+
+def judged(story, folder):
+    diary, tally = Diary(folder / "diary"), Tally()
+    for line in story.split("; "):
+        diary.note(line)
+    diary.judge(tally)
+    return tally
 
 
 @pytest.mark.parametrize(
@@ -22,10 +31,23 @@ FIRST = "started m first north; ended m first north"
     ],
 )
 def test_a_story_is_judged(story, fault, tmp_path):
-    diary, tally = Diary(tmp_path / "diary"), Tally()
-    for line in story.split("; "):
-        diary.note(line)
+    faults = judged(story, tmp_path).faults
+    assert [fault in found for found in faults] == ([True] if fault else [])
 
-    diary.judge(tally)
 
-    assert [fault in found for found in tally.faults] == ([True] if fault else [])
+@pytest.mark.parametrize(
+    ("story", "unsaved", "cut"),
+    [
+        (f"{FIRST}; {KILL}; {START}", 1, 0),
+        (f"{START}; killing north; ended m first north; killed north; {START}", 0, 1),
+        (f"{START}; {KILL}; ended m first north; {START}", 0, 1),
+        (f"{FIRST}; {KILL}; {START}; {KILL}; {START}", 1, 1),
+        (f"{START}; {KILL}; {FIRST}; {KILL}; {START}", 1, 1),
+    ],
+)
+def test_a_result_was_unsaved_only_if_that_attempt_ended_before_the_kill(
+    story, unsaved, cut, tmp_path
+):
+    counts = judged(story, tmp_path).counts
+    assert counts["phases run again, killed between their last line and their result"] == unsaved
+    assert counts["kills of a daemon that cut a phase"] == cut

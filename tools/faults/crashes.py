@@ -46,6 +46,7 @@ def _kill_daemon(works: Works, name: str, turns: Iterator[int]) -> None:
         _let_pay(works, name, random.randint(1, 4))
         time.sleep(random.uniform(0, 0.5))
         assert daemon.process
+        works.diary.note("killing", name)
         daemon.process.kill()
         daemon.process.wait()
         works.diary.note("killed", name)

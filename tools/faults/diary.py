@@ -38,11 +38,13 @@ class _Story:
     """A phase may start again only if its daemon was killed before it had finished.
 
     It has finished once a later phase has started, or the Hub has been seen to call it done.
+    An agent outlives its daemon for a moment, so a last line after `killing` finished nothing.
     """
 
     tally: Tally
     live: dict[Step, str] = field(default_factory=dict)  # the daemon that began it, until killed
     ended: set[Step] = field(default_factory=set)
+    cut: set[Step] = field(default_factory=set)  # at work at the kill, though it may still end
     finished: set[Step] = field(default_factory=set)
     raised: set[str] = field(default_factory=set)
 
@@ -58,10 +60,16 @@ class _Story:
                 self.finished.add((mark, step))
             case ["raising", mark]:
                 self.raised.add(mark)
+            case ["killing", daemon]:
+                self.cut |= self._begun_by(daemon) - self.ended
             case ["killed", daemon]:
-                gone = {step for step, place in self.live.items() if place == daemon}
-                self.tally.count("kills of a daemon that cut a phase", bool(gone - self.ended))
+                gone = self._begun_by(daemon)
+                self.cut |= gone - self.ended
+                self.tally.count("kills of a daemon that cut a phase", bool(gone & self.cut))
                 self.live = {step: place for step, place in self.live.items() if step not in gone}
+
+    def _begun_by(self, daemon: str) -> set[Step]:
+        return {step for step, place in self.live.items() if place == daemon}
 
     def _start(self, mark: str, step: str, daemon: str) -> None:
         earlier = {(mark, each) for each in STAGES if STAGES[each] < STAGES[step]}
@@ -69,10 +77,12 @@ class _Story:
             self.tally.fault(f"{step} of {mark} ran again after it had finished")
         elif (mark, step) in self.live:
             self.tally.fault(f"{step} of {mark} ran again, though its daemon lived")
-        elif (mark, step) in self.ended:
+        elif (mark, step) in self.ended - self.cut:
             self.tally.count("phases run again, killed between their last line and their result")
         if earlier - self.ended:
             self.tally.fault(f"{step} of {mark} started too early")
         self.finished |= earlier
         self.live[mark, step] = daemon
+        self.ended.discard((mark, step))
+        self.cut.discard((mark, step))
         self.tally.count("checked: starts of phases")
