@@ -45,6 +45,7 @@ class Job:
         self._clock = Clock(context.phase, self.stop)
         self._stopped_for: str | None = None
         self._asking = asyncio.Lock()
+        self._unsaved_time: Usage | None = None
         self.answer: asyncio.Future[Answer] | None = None
         self.task = asyncio.create_task(self._work())
         self.task.add_done_callback(lambda task: self._run.changed.set())
@@ -53,8 +54,10 @@ class Job:
     def is_asking(self) -> bool:
         return self.answer is not None and not self.answer.done()
 
-    @property
-    def result(self) -> Result:
+    def take_result(self) -> Result:
+        """Call it once the task is done, in the transaction that saves what comes of it."""
+        if self._unsaved_time is not None:
+            self._context.add_usage(self._unsaved_time)
         if self.task.cancelled():
             return Failure("stopped", self._stopped_for or "")
         return self.task.result()
@@ -107,7 +110,15 @@ class Job:
             self._context.save()
 
     def add_usage(self, used: Usage) -> None:
-        self._context.add_usage(used)
+        """Time alone, as an agent's end brings, is saved with the result.
+
+        A commit of its own would keep the result waiting for the disk, and a kill in that moment
+        would have the phase run again.
+        """
+        if used or self._stopped_for is not None:
+            self._context.add_usage(used)
+        else:
+            self._unsaved_time = used if self._unsaved_time is None else self._unsaved_time + used
 
     async def submit_artifact(self, artifact: Artifact) -> str:
         journal, place = self._run.journal, self._place

@@ -189,7 +189,7 @@ class Step(ABC):
             job, self.job = self.job, None
             self._jobs.remove(job)
             self.state.question = None
-            take(job.result)
+            take(job.take_result())
         else:
             return False
         return True

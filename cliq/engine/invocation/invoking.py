@@ -209,7 +209,10 @@ class _Attempt:
 
 
 async def _until_ended(process: Process, ended: asyncio.Future[Result]) -> int | None:
-    """The exit code, unless the agent lingers after its terminator."""
+    """The exit code, unless the agent lingers after its terminator.
+
+    A terminator alone does not finish the phase: the agent's files may be written as it exits.
+    """
     exited = asyncio.ensure_future(process.wait())
     either: list[asyncio.Future[Any]] = [exited, ended]
     try:

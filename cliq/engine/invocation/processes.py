@@ -205,8 +205,13 @@ class Process:
             pipe.drain()
 
     async def end(self) -> None:
+        """A cancellation that comes meanwhile goes on only once everything has ended."""
         self._hang_up()
-        await self._gone.wait()
+        try:
+            await self._gone.wait()
+        except asyncio.CancelledError:
+            await self._gone.wait()
+            raise
 
     def _listen(self) -> None:
         try:

@@ -66,6 +66,28 @@ def test_cancelling_ends_the_whole_tree(bench, alive, stubborn):
     assert not anyone_holds(alive)
 
 
+def test_a_cancel_that_comes_while_leftovers_are_being_ended_waits_for_them(bench, alive):
+    slowly = "echo ending; until test -e go; do sleep 0.01; done; exit"
+    leftover = f"exec 3> alive; trap '{slowly}' TERM; sleep 60 & echo > armed; wait"
+    os.mkfifo(bench.workspace / "armed")
+    commands = [Command([f"({leftover}) & read armed < armed"])]
+
+    async def cancel_meanwhile():
+        task = asyncio.create_task(invoke(bench.invocation("exec", commands=commands), bench))
+        while "\nending\n" not in bench.logged:
+            assert not task.done()
+            await asyncio.sleep(0.01)
+        task.cancel()
+        await asyncio.wait([task], timeout=0.05)
+        assert not (task.done() and anyone_holds(alive))
+        (bench.workspace / "go").touch()
+        await asyncio.wait([task])
+        assert task.cancelled()
+
+    asyncio.run(cancel_meanwhile())
+    assert not anyone_holds(alive)
+
+
 def test_an_agent_does_not_outlive_a_killed_daemon(bench, alive):
     bench.add(PROCESS_TREE)
     daemon = (
