@@ -54,6 +54,7 @@ def read(folder, name, text):
             "export const a = { execute: async (): Promise<Map<a, b>> => ({ id: 'inner' }),"
             " 'id': `re\\x61l` as const, description: \"Is \" + 'real\\u002e', };",
         ),
+        ("a.ts", "export default " + BODY.replace("(ctx)", "(ctx): Promise<Map<a, [b, c]>>")),
         ("a.py", f"{CLASS}\n# id = 'decoy'\ntext = \"Agent(id='decoy')\""),
         ("a.py", f"{PYTHON}a = Agent(id='real', description='Is real.', execute=print)"),
     ],
@@ -72,6 +73,8 @@ def test_only_the_definition_is_taken(tmp_path, name, text):
         ("a.ts", "export default " + BODY.replace("'Is real.'", "`${x}`"), "`description` in"),
         ("a.ts", "export default " + BODY.replace("async", "...more, async"), "`id` in"),
         ("a.ts", "export default " + BODY.replace("async", "handoffs: [b], async"), "`handoffs`"),
+        ("a.ts", "export default " + BODY.replace("async", "[key]: 1, async"), "`id` in"),
+        ("a.py", CLASS.replace("from ", "from\xa0"), "U\\+00A0"),
         ("a.py", CLASS.replace("'real'", "f'{x}'"), "`id` in"),
         ("a.py", f"{CLASS}(", "cannot be read as Python"),
         ("a.ts", f"{IMPORT}export const helper = (a: Agent) => a.execute;", "defines no Cendriix"),
@@ -110,3 +113,14 @@ def test_the_path_and_apply_find_sources_and_pass_over_other_code(tmp_path):
     found = gather(tmp_path, ())
     assert sorted(json.loads(each["manifest"])["id"] for each in found.agents) == own
     assert (found.problems, "canary" in str(found.agents)) == ([], False)
+
+
+def test_a_source_on_the_path_that_is_not_utf_8_is_told_of(tmp_path):
+    (tmp_path / "a.py").write_text(f"# café\n{CLASS}", "cp1252")
+    warnings = []
+    AgentsPath([tmp_path], warnings.append).resolve_all()
+    assert ["a.py is not UTF-8 text" in each for each in warnings] == [True]
+
+
+def test_a_source_of_blank_lines_is_read_to_its_end(tmp_path):
+    assert read(tmp_path, "a.py", "\n" * 900_000 + "execute = 1") == []

@@ -6,7 +6,9 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-_IMPORTS_SDK = re.compile(r"^\s*(?:from|import) +(?:cliq\.sdk\.)?cendriix\b", re.MULTILINE)
+_IMPORTS_SDK = re.compile(
+    r"^[^\S\n]*+(?:from|import)[^\S\n]++(?:cliq\.sdk\.)?cendriix\b", re.MULTILINE
+)
 
 
 def objects_in(source: str, file: str) -> Iterator[dict[str, Any]]:

@@ -17,18 +17,20 @@ def objects_in(source: str) -> Iterator[dict[str, Any]]:
     top = tokens_of(source)
     if any(each.text == _CLIQ_SDK for token in top for each in (token, *token.inside)):
         return
-    exported = set(_names_exported(top))
+    exported, names_sdk = set(_names_exported(top)), "@cendriix/sdk" in source
     for at, token in enumerate(top):
+        if not token.inside:
+            continue
         head = [each.spelling for each in top[max(at - _LONGEST_HEAD, 0) : at]]
         body = token
-        if token.kind == "(" and head[-1:] == ["Agent"] and token.inside:
+        if token.kind == "(" and head[-1:] == ["Agent"]:
             body, head = token.inside[0], [word for word in head[:-1] if word != "new"]
         if body.kind != "{" or head[-1:] not in (["="], ["default"]):
             continue
         start = max((n for n, word in enumerate(head) if word in _STARTS), default=0)
         around = [*head[start:], *(each.spelling for each in top[at + 1 : at + 3])]
         members = _members(body)
-        is_typed = "@cendriix/sdk" in source and (body is not token or "Agent" in around)
+        is_typed = names_sdk and (body is not token or "Agent" in around)
         is_agent = "execute" in members and (is_typed or {"id", "description"} <= members.keys())
         if is_agent and _is_exported(head, start, exported):
             yield members
@@ -51,7 +53,7 @@ def _names_exported(top: list[Token]) -> Iterator[str]:
 def _members(body: Token) -> dict[str, Any]:
     members: dict[str, Any] = {}
     for tokens in _split(body.inside, ","):
-        if tokens[0].kind in ("...", "["):  # it may replace any that came before
+        if _has_unknown_keys(tokens):  # which may replace any that came before
             members = dict.fromkeys(members, ...)
             continue
         if tokens[0].spelling in ("async", "get") and tokens[1:] and tokens[1].text:
@@ -62,6 +64,12 @@ def _members(body: Token) -> dict[str, Any]:
         elif rest[0].kind == ":":
             members[key.text] = _literal(rest[1:])
     return members
+
+
+def _has_unknown_keys(member: list[Token]) -> bool:
+    """A spread or a computed key, and not the end of a type such as `Map<string, [a, b]>`."""
+    kinds = [each.kind for each in member[:2]]
+    return kinds[0] == "..." or kinds in (["[", ":"], ["[", "("])
 
 
 def _literal(tokens: list[Token]) -> Any:

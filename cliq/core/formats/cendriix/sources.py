@@ -33,8 +33,10 @@ def submissions_at(location: Path, read: ReadText) -> Iterator[Submission]:
             continue
         try:
             text = read(path)
-        except (CliqError, TooLargeError):  # such as a large bundle, beside another agent
-            continue
+        except (CliqError, TooLargeError):
+            if path == location:
+                raise
+            continue  # such as a large bundle, beside another agent
         for members in _objects_in(text.text, RUNTIME_OF[path.suffix], text.file):
             yield Submission(_definition(members, path), text.file)
 
