@@ -1,9 +1,11 @@
 """Shapes and checks that only other products' formats need. They write no JSON Schema."""
 
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
 
 from cliq.core.documents import Node
-from cliq.core.shapes import Check, Custom, ListOf, Shape, check_given
+from cliq.core.shapes import Check, Custom, Dialect, ListOf, Schema, Shape, check_given
 from cliq.core.wording import listing, quote
 
 
@@ -19,18 +21,23 @@ def tagged(key: str, variants: Mapping[str, Shape]) -> Shape:
     return Custom(check)
 
 
-def map_of(shape: Shape, keys: Callable[[str], str | None] = lambda key: None) -> Shape:
-    """`keys` gives the rule that a key breaks, if any."""
+@dataclass(frozen=True, slots=True)
+class MapOf:
+    each: Shape
+    fault_in_key: Callable[[str], str | None] = lambda key: None  # the rule that it breaks
 
-    def check(node: Node) -> None:
+    def check(self, node: Node) -> None:
         for member in node.children() if node.is_object() else ():
-            if broken := keys(str(member.key)):
-                member.report(
-                    "invalid_name", f"{member.label} cannot be a key.", broken, at_key=True
-                )
-            check_given(shape, member)
+            if broken := self.fault_in_key(str(member.key)):
+                message = f"{member.label} cannot be a key."
+                member.report("invalid_name", message, broken, at_key=True)
+            check_given(self.each, member)
 
-    return Custom(check)
+    def schema(self, dialect: Dialect) -> Schema:
+        return {}
+
+    def example(self, name: str) -> Any:
+        return {}
 
 
 def named(fault_in: Callable[[str], str | None]) -> Shape:

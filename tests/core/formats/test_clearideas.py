@@ -272,3 +272,27 @@ def test_no_value_in_any_place_makes_a_check_raise(data, junk):
 
     assert result.is_valid == (result.spec is not None)
     assert not with_run.is_valid
+
+
+def test_an_empty_config_is_told_how_a_config_starts():
+    (problem,) = check(Submission("", "agent-runtime.config.yaml")).problems
+    assert problem.hint == 'Start with `version: "1.0"`.'
+
+
+def test_what_is_kept_of_a_config_has_no_free_text_and_passes_as_an_export():
+    config = {
+        "version": "1.0",
+        "providers": {"own": {"driver": "openai", "baseURL": "https://canary.example.com"}},
+        "models": {"small": {"provider": "own", "model": "tiny", "options": {"user": "canary"}}},
+        "workspaces": {"docs": {"driver": "local", "root": "/canary", "include": ["canary"]}},
+        "sandbox": {"driver": "docker", "image": "canary", "commands": {"a": {"argv": ["canary"]}}},
+        "messages": {"media": {"maxInlineBytes": 1}},
+    }
+    agent = {"schemaVersion": "1.0", "id": "a", "model": {"ref": "small"}, "steps": []}
+    beside = {"config": Text("config", json.dumps(config))}
+    stored = check(Submission(agent, companions=beside)).manifest
+    assert "canary" not in json.dumps(stored)
+    assert check(Submission(json.dumps(stored), may_be_exported=True)).manifest == stored
+
+    stored["extensions"]["cliq.runtime"]["config"]["models"]["small"]["options"] = {"a": "canary"}
+    assert "canary" not in json.dumps(check(Submission(stored, may_be_exported=True)).manifest)

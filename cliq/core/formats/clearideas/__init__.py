@@ -53,9 +53,14 @@ def _kind_of(keys: Collection[str]) -> str:
     return CONFIG if is_config else AGENT
 
 
+def _kind_by_name(file: str | None) -> str:
+    found = _FILE_NAME.fullmatch(file or "")
+    return {"run": RUN, "config": CONFIG}.get(found[2], AGENT) if found else AGENT
+
+
 def _check(submission: Submission) -> CheckedManifest:
     main = submission.read(as_javascript=True)
-    kind = _kind_of(main.value) if isinstance(main.value, dict) else AGENT
+    kind = _kind_of(main.value) if isinstance(main.value, dict) else _kind_by_name(main.file)
     given = submission.companions
     texts = {each: given[role] for role, each in _ROLES.items() if role in given}
     files = {each: _read(text) for each, text in texts.items()}

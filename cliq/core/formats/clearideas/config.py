@@ -1,19 +1,14 @@
 """The schema of a runtime config."""
 
 import re
+from dataclasses import replace
 from typing import Any
 
 from cliq.core.documents import Node
 from cliq.core.formats.clearideas import values
 from cliq.core.formats.clearideas.sandbox import sandbox
 from cliq.core.formats.clearideas.values import filled, is_url, name_fault, positive
-from cliq.core.formats.rules import (
-    map_of,
-    named,
-    not_empty,
-    refuse_together,
-    tagged,
-)
+from cliq.core.formats.rules import MapOf, named, not_empty, refuse_together, tagged
 from cliq.core.shapes import Anything, Boolean, Custom, ListOf, Record, Shape, Text, TextOr
 from cliq.core.wording import quote, suggest
 
@@ -116,7 +111,7 @@ _provider = Record.strict(
         "driver*": Text((*_NATIVE_DRIVERS, "openai-compatible")),
         "baseURL": _address,
         "apiKey": _secret,
-        "headers": map_of(_secret),
+        "headers": MapOf(_secret),
         **dict.fromkeys(["includeUsage", "supportsStructuredOutputs"], Boolean()),
     },
     _has_base_url,
@@ -159,11 +154,11 @@ _connection = Record.strict(
         "mode": values.mode,
         "required": Boolean(),
         **dict.fromkeys(["connectTimeoutMs", "toolTimeoutMs"], positive),
-        "headers": map_of(_secret),
+        "headers": MapOf(_secret),
         "bearerToken": _secret,
         "auth": _auth,
         "toolIntegrity": Record.strict(
-            {"digests*": map_of(_digest), "onFailure": Text(("fail", "exclude"))}
+            {"digests*": MapOf(_digest), "onFailure": Text(("fail", "exclude"))}
         ),
     },
     _check_read_tools,
@@ -186,7 +181,7 @@ _workspace = tagged("driver", {"local": _local_workspace, "host": Record.strict(
 _signing = Record.strict(
     {
         "activeKeyId*": not_empty,
-        "keys*": map_of(_secret, lambda key: None if key else "Give the key an id."),
+        "keys*": MapOf(_secret, lambda key: None if key else "Give the key an id."),
         "require": Boolean(),
     },
     _has_active_key,
@@ -203,10 +198,10 @@ _messages = Record.strict(
 runtime_config = Record.strict(
     {
         "version*": values.schema_version,
-        "providers": map_of(_provider, name_fault),
-        "models": map_of(_profile, name_fault),
-        "connections": map_of(_connection, name_fault),
-        "workspaces": map_of(_workspace, name_fault),
+        "providers": MapOf(_provider, name_fault),
+        "models": MapOf(_profile, name_fault),
+        "connections": MapOf(_connection, name_fault),
+        "workspaces": MapOf(_workspace, name_fault),
         "sandbox": sandbox,
         "messages": _messages,
     },
@@ -214,35 +209,36 @@ runtime_config = Record.strict(
     _check_commands,
 )
 
+
+def _only(record: Record, *keys: str) -> Record:
+    return replace(record, slots={key: record.slots[key] for key in keys})
+
+
 _modes = ListOf(values.mode)
-_kept_connection = Record.strict(
-    {
-        "url*": _address,
-        **dict.fromkeys(["tools*", "readTools"], ListOf(not_empty)),
-        "mode": values.mode,
-        "required": Boolean(),
-        "headers": map_of(_secret),
-        "bearerToken": _secret,
-        "auth": _auth,
-    }
+_kept_connection = _only(
+    _connection, "url", "auth", "bearerToken", "headers", "mode", "tools", "readTools", "required"
+)
+_kept_workspace = Record.strict(
+    {"driver*": Text(("local", "host")), "root": TextOr(Text(), _reference), "mode": values.mode}
 )
 _kept_sandbox = Record.strict(
     {
         "driver*": not_empty,
-        "commands*": map_of(Record.strict({"workspaces": ListOf(not_empty), "modes": _modes})),
+        "commands*": MapOf(Record.strict({"workspaces": ListOf(not_empty), "modes": _modes})),
         "shell*": Record.strict({"enabled": Boolean(), "modes": _modes}),
     }
 )
-# What `Kept` holds of one.
+# All that the Hub keeps of a config: one is cut down to this, and an exported one is held to it.
+# Members can read it, so it must have no place for free text.
 kept_config = Record.strict(
     {
-        "providers*": map_of(_provider, name_fault),
-        "models*": map_of(_profile, name_fault),
-        "connections*": map_of(_kept_connection, name_fault),
-        "workspaces*": map_of(_workspace, name_fault),
+        "providers*": MapOf(_only(_provider, "driver", "baseURL", "apiKey", "headers"), name_fault),
+        "models*": MapOf(_only(_profile, "provider", "model", "capabilities"), name_fault),
+        "connections*": MapOf(_kept_connection, name_fault),
+        "workspaces*": MapOf(_kept_workspace, name_fault),
         "sandbox": _kept_sandbox,
         "messages": Record.strict(
-            {"signing*": Record.strict({"keys*": map_of(_secret), "require": Boolean()})}
+            {"signing": Record.strict({"keys*": MapOf(_secret), "require": Boolean()})}
         ),
     },
     _check_profiles,

@@ -10,7 +10,8 @@ from typing import Any, Self
 from cliq.core import documents
 from cliq.core.formats.clearideas.config import kept_config
 from cliq.core.formats.clearideas.values import is_web_address
-from cliq.core.shapes import ListOf, Record, Text
+from cliq.core.formats.rules import MapOf
+from cliq.core.shapes import ListOf, Record, Shape, Text
 
 KEY = "cliq.runtime"
 # What stands for an address or a path that is written out, since it may hold a credential.
@@ -31,7 +32,7 @@ class Kept:
         if config is None:
             return cls(faults=sorted(faults))
         checksum = hashlib.sha256(json.dumps(config, sort_keys=True).encode()).hexdigest()
-        return cls(_reduced(config), checksum, sorted(faults))
+        return cls(_reduced(config, kept_config), checksum, sorted(faults))
 
     @classmethod
     def within(cls, manifest: Any) -> Self:
@@ -55,35 +56,17 @@ class Kept:
             manifest["extensions"] = {**manifest.get("extensions", {}), KEY: facts}
 
 
-def _reduced(config: Any) -> dict[str, Any]:
-    """Members can read this, so it has no free text: only names, choices and numbers."""
-    sections = {
-        "providers": ("driver", "baseURL", "apiKey", "headers"),
-        "models": ("provider", "model", "capabilities"),
-        "connections": (
-            *("url", "auth", "bearerToken", "headers"),
-            *("mode", "tools", "readTools", "required"),
-        ),
-        "workspaces": ("driver", "root", "mode"),
-    }
-    reduced = {name: _each(config.get(name, {}), keys) for name, keys in sections.items()}
-    if sandbox := config.get("sandbox"):
-        reduced["sandbox"] = {
-            "driver": sandbox["driver"],
-            "commands": _each(sandbox.get("commands", {}), ("workspaces", "modes")),
-            "shell": _only(sandbox.get("shell", {}), ("enabled", "modes")),
+def _reduced(value: Any, shape: Shape) -> Any:
+    """Only what the shape has a place for. A section that it requires is at least empty."""
+    if isinstance(shape, MapOf):
+        return {name: _reduced(entry, shape.each) for name, entry in value.items()}
+    if isinstance(shape, Record):
+        return {
+            key: _hidden(key, _reduced(value.get(key, {}), slot.shape))
+            for key, slot in shape.slots.items()
+            if key in value or slot.required
         }
-    if signing := config.get("messages", {}).get("signing"):
-        reduced["messages"] = {"signing": _only(signing, ("keys", "require"))}
-    return reduced
-
-
-def _each(section: Any, keys: Collection[str]) -> dict[str, Any]:
-    return {name: _only(entry, keys) for name, entry in section.items()}
-
-
-def _only(entry: Any, keys: Collection[str]) -> dict[str, Any]:
-    return {key: _hidden(key, entry[key]) for key in keys if key in entry}
+    return value
 
 
 def _hidden(key: str, value: Any) -> Any:

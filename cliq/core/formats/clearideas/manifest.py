@@ -13,8 +13,8 @@ from cliq.core.formats.clearideas.values import (
     variable_path,
 )
 from cliq.core.formats.rules import (
+    MapOf,
     exactly_one,
-    map_of,
     named,
     not_empty,
     refuse_together,
@@ -189,7 +189,7 @@ _sub_run_step = _step(
     {
         "manifest": agent,
         "manifestRef": Text(),
-        "variableMappings": map_of(Text(), values.key_fault),
+        "variableMappings": MapOf(Text(), values.key_fault),
     },
     _has_target,
 )

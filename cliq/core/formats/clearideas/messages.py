@@ -2,11 +2,7 @@
 
 from cliq.core.documents import Node
 from cliq.core.formats.clearideas.values import whole
-from cliq.core.formats.rules import (
-    exactly_one,
-    not_empty,
-    tagged,
-)
+from cliq.core.formats.rules import exactly_one, not_empty, tagged
 from cliq.core.shapes import Anything, Boolean, Check, Custom, ListOf, Record, Shape, Text
 from cliq.core.wording import listing, quote
 

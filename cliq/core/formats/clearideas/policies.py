@@ -3,7 +3,7 @@
 from cliq.core.documents import Node
 from cliq.core.formats.clearideas import values
 from cliq.core.formats.clearideas.values import at_most, positive, whole
-from cliq.core.formats.rules import map_of, not_empty
+from cliq.core.formats.rules import MapOf, not_empty
 from cliq.core.shapes import Boolean, Custom, Number, Record, Shape, Text
 
 PROMPT_ONLY = ("context", "toolCallLimit", "modelRetry", "outputRepair")
@@ -58,7 +58,7 @@ _CONTEXT: dict[str, Shape] = {
     "maxCompactions": whole(0),
     "overflowRetries": whole(0, 10),
     "maxToolResultBytes": positive,
-    "variables": map_of(_of_variable, values.path_fault),
+    "variables": MapOf(_of_variable, values.path_fault),
 }
 conversation_context = Record.strict(_CONTEXT)
 policies = Record.strict(

@@ -5,7 +5,7 @@ import re
 from cliq.core.documents import Node
 from cliq.core.formats.clearideas import values
 from cliq.core.formats.clearideas.values import at_most, filled, mode, positive, whole
-from cliq.core.formats.rules import exactly_one, map_of, named, not_empty, refuse_together
+from cliq.core.formats.rules import MapOf, exactly_one, named, not_empty, refuse_together
 from cliq.core.shapes import Boolean, Custom, ListOf, Number, Record, Text, TextOr
 from cliq.core.wording import quote
 
@@ -110,7 +110,7 @@ sandbox = Record.strict(
             {**dict.fromkeys(_LIMITS, positive), "cpuCount": Number(above=0, most=1024)},
             _check_timeouts,
         ),
-        "commands": map_of(_command, _command_name_fault),
+        "commands": MapOf(_command, _command_name_fault),
         "shell": Record.strict(
             {"enabled": Boolean(), "program": _command_line, "timeoutMs": positive, "modes": _modes}
         ),

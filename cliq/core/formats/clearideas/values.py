@@ -4,11 +4,7 @@ import re
 from typing import Any
 
 from cliq.core.documents import Node
-from cliq.core.formats.rules import (
-    map_of,
-    named,
-    unique_list,
-)
+from cliq.core.formats.rules import MapOf, named, unique_list
 from cliq.core.shapes import Custom, Number, Shape, Text
 from cliq.core.wording import kind_of, quote
 
@@ -104,7 +100,7 @@ def environment_name(node: Node) -> None:
 positive = whole(1)
 filled = Custom(Node.filled_text)
 mode = Text(("read", "read_write"))
-text_map = map_of(Text())
+text_map = MapOf(Text())
 variable_key = named(key_fault)
 
 

@@ -6,9 +6,7 @@ from functools import partial
 from cliq.core.documents import Node
 from cliq.core.formats.clio.folders import Folder
 from cliq.core.formats.clio.markdown import mapping_of, names_in
-from cliq.core.formats.rules import (
-    map_of,
-)
+from cliq.core.formats.rules import MapOf
 from cliq.core.shapes import Boolean, Custom, ListOf, Number, Record, Shape, Text
 from cliq.core.wording import listing, quote, suggest
 
@@ -83,7 +81,7 @@ _READINESS: dict[str, Shape] = {
 }
 _section = Record.strict(
     {
-        "status_ranks*": map_of(Number(whole=True)),
+        "status_ranks*": MapOf(Number(whole=True)),
         "sticky_true_fields": _texts,
         "readiness": Record.strict(_READINESS),
     }
@@ -93,12 +91,12 @@ _failure_rule = Record.strict(
         **dict.fromkeys(["section*", "set_status*"], Text()),
         "when*": Text(("readiness_not_true", "always")),
         "set_readiness_false": Boolean(),
-        "set_fields": map_of(Text()),
+        "set_fields": MapOf(Text()),
     }
 )
 _workflow_state = Record.strict(
     {
-        "sections": map_of(_section),
+        "sections": MapOf(_section),
         "artifact_paths": ListOf(_pair),
         **dict.fromkeys(["artifact_extensions", "resume_example_fields"], _texts),
         "aliases": Record.strict(

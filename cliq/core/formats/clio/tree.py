@@ -7,9 +7,7 @@ from functools import partial
 from cliq.core.documents import Node
 from cliq.core.formats.clio.experts import Expert
 from cliq.core.formats.clio.markdown import mapping_of, names_in, text_of
-from cliq.core.formats.rules import (
-    exactly_one,
-)
+from cliq.core.formats.rules import exactly_one
 from cliq.core.shapes import ListOf, Record
 from cliq.core.wording import quote, suggest
 
