@@ -162,6 +162,7 @@ class CodingAgent(CliAgent):
     def _converse(self, ctx: CliContext, *, read_only: bool) -> None:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # so that it tidies up
         self.read_only = read_only
+        # A CLI may take a server that is allowed no tools for a broken one.
         ctx.mcp_servers = {
             n: each for n, each in ctx.mcp_servers.items() if each.get("tools") != []
         }
@@ -233,11 +234,6 @@ class CodingAgent(CliAgent):
                 f"`{ctx.binary}` was denied {listing(sorted(denied), 'and')}, so its work may not "
                 "be whole. The log says why. Check the CLI's own permission rules on this machine.",
             )
-
-
-def _has_tools(server: Json) -> bool:
-    """A CLI may take a server that is allowed none for a broken one."""
-    return bool(server.get("tools", True))
 
 
 def _feed(stdin: IO[bytes], prompt: str) -> None:

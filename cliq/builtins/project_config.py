@@ -3,16 +3,15 @@
 import fcntl
 import json
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import json5
+
 from cliq.builtins.reach import git
 from cliq.sdk import AgentError
-
-_STRING_OR_COMMENT = re.compile(r'("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
 
 @contextmanager
@@ -61,8 +60,8 @@ def _locked(folder: Path) -> Iterator[None]:
 def read_config(file: Path) -> dict[str, Any]:
     try:
         text = file.read_text("utf-8-sig") if file.exists() else ""
-        config = json.loads(_STRING_OR_COMMENT.sub(r"\1", text).strip() or "{}")
-    except ValueError as error:
+        config = json5.loads(text.strip() or "{}")  # the CLIs allow comments
+    except (ValueError, RecursionError) as error:
         raise AgentError("bad_config", f"{file} is not valid JSON: {error}.") from None
     if not isinstance(config, dict) or not isinstance(config.get("mcpServers", {}), dict):
         raise AgentError("bad_config", f"{file} and its `mcpServers` must be JSON objects.")

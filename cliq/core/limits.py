@@ -34,6 +34,11 @@ class TooLargeError(Exception):
         super().__init__(f"{what} is larger than the limit of {limit}.")
 
 
+def size_of(text: str) -> int:
+    """In bytes, as UTF-8."""
+    return len(text.encode(errors="replace"))
+
+
 def require_size(size: int, limit: int, what: str) -> None:
     """Refuse `what` if its size in bytes is past the limit."""
     if size > limit:

@@ -11,6 +11,8 @@ from typing import Any, ClassVar
 import lm15
 from lm15.types import StreamEvent
 
+from cliq.builtins.service import dig
+
 Json = dict[str, Any]
 Adapter = lm15.AnthropicLM | lm15.OpenAILM | lm15.OpenAIChatLM | lm15.GeminiLM
 
@@ -47,9 +49,7 @@ class Dialect:
         self.usage |= {name: count for name, count in (usage or {}).items() if count}
 
     def _count(self, *path: str) -> int:
-        found: Any = self.usage
-        for key in path:
-            found = found.get(key) if isinstance(found, dict) else None
+        found = dig(self.usage, *path)
         return max(found, 0) if isinstance(found, int) else 0
 
 

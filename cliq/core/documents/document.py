@@ -60,6 +60,10 @@ class Document:
         self._problems = [replace(problem, severity="warning") for problem in self._problems]
         self._counts = Counter[Severity]({"warning": self._counts.total()})
 
+    def reword(self, change: Callable[[Problem], Problem]) -> None:
+        """Change the words of the problems so far."""
+        self._problems = list(map(change, self._problems))
+
     def is_full(self, severity: Severity) -> bool:
         """Whether further problems of this severity are only counted."""
         return self._counts[severity] >= self.most_problems
@@ -92,10 +96,13 @@ class Document:
     def placed(self, problem: Problem, path: Path, offset: int) -> Problem:
         line = column = None
         if self.source is not None:
-            line = bisect_right(self._line_starts, offset)
+            line = self.line_at(offset)
             column = offset - self._line_starts[line - 1] + 1
         dotted = ".".join(printable(str(key)[:200]) for key in path)
         return replace(problem, path=dotted, file=self.file, line=line, column=column)
+
+    def line_at(self, offset: int) -> int:
+        return bisect_right(self._line_starts, offset)
 
     @cached_property
     def _marks(self) -> Mark:

@@ -8,7 +8,7 @@ from typing import Any
 from cliq.core.documents import json_parser, yaml_parser
 from cliq.core.documents.document import Document, Node
 from cliq.core.documents.marks import ReadError, too_deep, too_many_nodes
-from cliq.core.limits import MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_NODES, require_size
+from cliq.core.limits import MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_NODES, require_size, size_of
 from cliq.core.wording import quote
 
 # YAML would read most JSON too, but would let a trailing comma pass. `{name: x}` is YAML.
@@ -27,7 +27,7 @@ def read(text: str, file: str | None = None, *, as_javascript: bool = False) -> 
     `as_javascript` reads YAML as npm's `yaml` does: `<<` is a plain key, a number never turns
     back into text, and an unknown tag, a mapping for a key or an empty document is a warning.
     """
-    require_size(_size(text), MAX_DOCUMENT_BYTES, file or "The document")
+    require_size(size_of(text), MAX_DOCUMENT_BYTES, file or "The document")
     source = normalise(text)
     document = Document(source, file)
     try:
@@ -51,12 +51,8 @@ def from_value(value: Any, file: str | None = None) -> Document:
     document.value = value
     if _within_limits(document).readable:
         text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-        require_size(_size(text), MAX_DOCUMENT_BYTES, file or "The document")
+        require_size(size_of(text), MAX_DOCUMENT_BYTES, file or "The document")
     return document
-
-
-def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))
 
 
 def _unreadable(document: Document, fault: ReadError) -> Document:

@@ -40,8 +40,7 @@ def check_templates(node: Node) -> None:
     for text in templated_in(node):
         for attempt in dict.fromkeys(malformed_in(text.value)):
             message = f"{quote(attempt)} is not a template that can be filled."
-            near = "" if text.is_muted else attempt
-            text.report("invalid_template", message, _hint(attempt), near=near)
+            text.report("invalid_template", message, _hint(attempt), near=attempt)
         for reference in dict.fromkeys(references_in(text.value)):
             if reference.text.startswith("$") and not text.lenient.is_muted:
                 message = f"{quote(reference.text)} is the old way to name an input."

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any
 
 from cliq.core.documents import Node
-from cliq.core.limits import MAX_MAP_ITEMS, MAX_REVIEW_CHANNELS, MAX_REVIEWER_GROUPS
+from cliq.core.limits import MAX_MAP_ITEMS, MAX_REVIEW_CHANNELS, MAX_REVIEWER_GROUPS, size_of
 from cliq.core.problems import Leniency
 from cliq.core.secrecy import PLACEHOLDER
 from cliq.core.settings.servers import parse_servers
@@ -72,7 +72,7 @@ class TextRule:
 
 def _stays_inside(path: str) -> bool:
     parts = posixpath.normpath(path).split("/")
-    is_short = all(len(part.encode(errors="replace")) <= _LONGEST_FILE_NAME for part in parts)
+    is_short = all(size_of(part) <= _LONGEST_FILE_NAME for part in parts)
     return is_short and parts[0] not in ("", ".", "..")
 
 

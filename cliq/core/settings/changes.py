@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from cliq.core.documents import UNSTORABLE
-from cliq.core.limits import MAX_SETTING_BYTES, MAX_SETTING_KEY_LENGTH, require_size
+from cliq.core.limits import MAX_SETTING_BYTES, MAX_SETTING_KEY_LENGTH, require_size, size_of
 from cliq.core.problems import Problem, errors_in
 from cliq.core.secrecy import (
     MASK,
@@ -354,4 +354,4 @@ def _weak_secrets(secrets: Mapping[str, str]) -> list[Problem]:
 
 
 def _require_size(key: str, text: str) -> None:
-    require_size(len(text.encode(errors="replace")), MAX_SETTING_BYTES, quote(key))
+    require_size(size_of(text), MAX_SETTING_BYTES, quote(key))

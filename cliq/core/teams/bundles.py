@@ -17,6 +17,7 @@ from cliq.core.limits import (
     MAX_DOCUMENT_BYTES,
     TooLargeError,
     require_size,
+    size_of,
 )
 from cliq.core.paths import plain_path
 from cliq.core.problems import Problem
@@ -169,7 +170,7 @@ def _read(path: Path) -> bytes:
 
 
 def _size(content: str | bytes) -> int:
-    return len(content.encode(errors="replace") if isinstance(content, str) else content)
+    return size_of(content) if isinstance(content, str) else len(content)
 
 
 def _text(path: str, content: str | bytes) -> str:

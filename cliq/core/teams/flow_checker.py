@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from cliq.core.documents import Node
-from cliq.core.documents.document import Hint
 from cliq.core.phases.control_shapes import Condition, Items
 from cliq.core.phases.outputs import OutputChecker
 from cliq.core.phases.templating import templated_in, texts_in
@@ -26,7 +25,7 @@ from cliq.core.teams.data_paths import (
 from cliq.core.teams.dependency_checker import DependencyChecker
 from cliq.core.teams.inputs import cast
 from cliq.core.teams.lookup import Lookup
-from cliq.core.teams.misspellings import nearest_word, warn_of_misspellings
+from cliq.core.teams.misspellings import did_you_mean, nearest_word, warn_of_misspellings
 from cliq.core.teams.model import Phase, TeamInput
 from cliq.core.templates import (
     ENDING_FACTS,
@@ -96,7 +95,7 @@ class FlowChecker:
                 )
                 if found and _is_secret(found[0], found[1].key):
                     message = f"{quote(reference.text)} is a secret, which an item cannot hold."
-                    _report(text, reference, "invalid_value", message, "Give it in `args`.")
+                    text.report("invalid_value", message, "Give it in `args`.", near=reference.text)
 
     def check_fit(self, phase: Phase | None, text: Node, place: Shape) -> None:
         """Report a template that cannot give what its place takes, whatever the run."""
@@ -123,17 +122,17 @@ class FlowChecker:
         if reference.kind == "run" and reference.name in ENDING_FACTS and not knows_ending:
             message = f"Only a phase under `finally` can read {quote(reference.text)}."
             hint = "Move the phase there, or read an earlier phase's `status`."
-            _report(text, reference, "invalid_template", message, hint)
+            text.report("invalid_template", message, hint, near=reference.text)
         elif reference.kind == "phase" and not self._can_read(phase, text, reference, in_notice):
             return
         for part in self._parts(phase, reference):
             if part.fault and part.is_certain:
                 message = f"{quote(reference.text)} can have no value: {part.fault}."
-                _report(text, reference, "unknown_data", message, part.hint)
+                text.report("unknown_data", message, part.hint, near=reference.text)
                 return
             if part.fault:
                 message = f"{quote(reference.text)} may have no value: {part.fault}."
-                _report(text.lenient, reference, "undeclared_data", message, part.hint)
+                text.warn("undeclared_data", message, part.hint, near=reference.text)
 
     def _can_read(
         self, phase: Phase | None, text: Node, reference: Reference, in_notice: bool
@@ -144,7 +143,7 @@ class FlowChecker:
         elif phase is None or (in_notice and found[0] == phase.name):
             return True
         elif refusal := self._dependencies.why_unreadable(found[0], phase):
-            _report(text, reference, "not_an_ancestor", *refusal)
+            text.report("not_an_ancestor", *refusal, near=reference.text)
         else:
             return True
         return False
@@ -156,14 +155,15 @@ class FlowChecker:
             field = reference.name[len(name) + 1 :].partition(".")[0]
             message = f"{quote(reference.text)} is none of a phase's `text`, `status` and `data`."
             meant = nearest_word(field, PHASE_FIELDS) or (f"data.{field}" if field else "text")
-            hint = f"Did you mean {quote('{{' + f'phases.{name}.{meant}' + '}}')}?"
-            _report(text, reference, "invalid_template", message, hint)
+            written = did_you_mean(f"phases.{name}.{meant}")
+            text.report("invalid_template", message, written, near=reference.text)
             return
         count = next((at for at, step in enumerate(steps) if at and step in PHASE_FIELDS), 1)
         name = ".".join(steps[:count])
         if name not in self._dependencies.perhaps:
             message = f"{quote(reference.text)} names {quote(name)}, and there is no such phase."
-            _report(text, reference, "unknown_phase", message, partial(self._name_hint, name))
+            hint = partial(self._name_hint, name)
+            text.report("unknown_phase", message, hint, near=reference.text)
 
     def _name_hint(self, name: str) -> str:
         escaping = f"To keep the braces, start them with `{ESCAPE}`."
@@ -177,10 +177,10 @@ class FlowChecker:
                 return _WORD
             case "index":
                 return frozenset({"integer"})
-            case "phase" if (found := reference.phase_field(self._phases)) and found[1] == [
-                "status"
-            ]:
-                return _WORD
+            case "phase":
+                found = reference.phase_field(self._phases)
+                if found and found[1] == ["status"]:
+                    return _WORD
         return ANY_KIND.intersection(*(part.kinds for part in self._parts(phase, reference)))
 
     def _parts(self, phase: Phase | None, reference: Reference) -> list[Part]:
@@ -253,7 +253,3 @@ def _check_path(text: Node, rule: TextRule) -> None:
         case _:
             return
     text.report("invalid_value", f"{text.label} must be {rule.wanted}.", hint)
-
-
-def _report(text: Node, reference: Reference, code: str, message: str, hint: Hint) -> None:
-    text.report(code, message, hint, near="" if text.is_muted else reference.text)

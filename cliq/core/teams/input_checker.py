@@ -15,6 +15,7 @@ from cliq.core.limits import (
     MAX_FILLED_CHARACTERS,
     MEGABYTE,
     require_size,
+    size_of,
 )
 from cliq.core.phases.checking import PhaseChecker
 from cliq.core.phases.control_shapes import Condition, Environment, Items
@@ -56,7 +57,7 @@ class InputChecker:
         self.casts = defaultdict[TeamRef, dict[tuple[str, Path], str]](dict)
         self.setting_checks: dict[SettingCheck, None] = {}
         self._fallbacks: set[tuple[str, str, str, Leniency]] = set()  # one check of each will do
-        self._size = cache(lambda text: len(text.encode(errors="replace")))
+        self._size = cache(size_of)
         self._filled = self._spent_on_items = 0
         self._reported = {
             (problem.file, problem.path)

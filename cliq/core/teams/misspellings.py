@@ -44,30 +44,30 @@ def _hint(head: str, rest: str, syntax: Syntax, phases: Container[str]) -> str |
         return _phase_hint(rest, phases)
     if _is_like(head, "secrets") and rest:
         name = rest[1:].upper().replace("-", "_")
-        return _did_you_mean(f"secrets.{name}") if SECRET_NAME.fullmatch(name) else SECRET_NAME_RULE
+        return did_you_mean(f"secrets.{name}") if SECRET_NAME.fullmatch(name) else SECRET_NAME_RULE
     if _is_like(head, "run") and (fact := nearest_word(rest[1:], _FACTS)):
-        return _did_you_mean(f"run.{fact}")
+        return did_you_mean(f"run.{fact}")
     if head == "run" and rest:
         return f"A run has {listing(_FACTS, 'and')}."
     lone_words = ("requirement", "item", "index") if syntax == Syntax.ITEM else ("requirement",)
     for word in lone_words:
         if _is_like(head, word) and (word == "item" or not rest):
-            return _did_you_mean(word + rest.rstrip("."))
+            return did_you_mean(word + rest.rstrip("."))
     return None
 
 
 def _phase_hint(rest: str, phases: Container[str]) -> str | None:
     if rest[1:] in phases:
-        return _did_you_mean(f"phases{rest}.text")
+        return did_you_mean(f"phases{rest}.text")
     name, _, field = rest[1:].rpartition(".")
     if name in phases:
-        return _did_you_mean(f"phases.{name}.{nearest_word(field, PHASE_FIELDS) or 'text'}")
-    return _did_you_mean(f"phases{rest}") if set(rest.split(".")[2:]) & {*PHASE_FIELDS} else None
+        return did_you_mean(f"phases.{name}.{nearest_word(field, PHASE_FIELDS) or 'text'}")
+    return did_you_mean(f"phases{rest}") if set(rest.split(".")[2:]) & {*PHASE_FIELDS} else None
 
 
 def _is_like(word: str, meant: str) -> bool:
     return abs(len(word) - len(meant)) <= 1 and nearest(word, [meant]) is not None
 
 
-def _did_you_mean(inside: str) -> str:
+def did_you_mean(inside: str) -> str:
     return f"Did you mean {quote('{{' + inside + '}}')}?"

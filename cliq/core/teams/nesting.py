@@ -157,15 +157,11 @@ class TeamTree:
         return is_sound
 
     def _check_size(self) -> bool:
-        teams = {str(ref): team for ref, team in self.teams.items()}
-        sizes: dict[str, int] = {}
-        for label in self._graph.order:
-            nested = (
-                sizes[str(source.ref)] * _runs_of(step.phase)
-                for step, source in self.nested_in(teams[label])
-            )
-            sizes[label] = len(teams[label].steps) + sum(nested)
-        size = sizes[str(self.root.source.ref)]
+        sizes: dict[TeamRef, int] = {}
+        for team in self._inside_out:
+            nested = (sizes[each.ref] * _runs_of(step.phase) for step, each in self.nested_in(team))
+            sizes[team.source.ref] = len(team.steps) + sum(nested)
+        size = sizes[self.root.source.ref]
         if size > MAX_RUN_PHASES:
             message = f"A run would have {size:,} phases, past the limit of {MAX_RUN_PHASES:,}."
             step, _ = next(self.nested_in(self.root))

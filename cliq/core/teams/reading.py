@@ -1,7 +1,6 @@
 """From team.yml's values to the typed team. Nothing is reported here: what is wrong is skipped."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -75,7 +74,6 @@ class Reader:
         self.sections, self.syntax = sections_of(rules_version), syntax_of(rules_version)
         self.roles, self.has_notices = roles, has_notices(rules_version)
         self.has_placement = has_placement(rules_version)
-        self._line_starts = [0, *(m.end() for m in re.finditer("\n", document.source or ""))]
 
     def team(self) -> Team:
         root = self.document.root
@@ -161,7 +159,7 @@ class Reader:
     def _line(self, node: Node) -> int | None:
         if self.document.source is None:
             return None
-        return bisect_right(self._line_starts, self.document.mark_at(node.path)[0].offset)
+        return self.document.line_at(self.document.mark_at(node.path)[0].offset)
 
 
 def input_type(node: Node) -> str:

@@ -8,7 +8,7 @@ from functools import cache
 
 from cliq.core.command_names import words_run_by
 from cliq.core.documents import Node
-from cliq.core.limits import MAX_ARGUMENT_BYTES
+from cliq.core.limits import MAX_ARGUMENT_BYTES, size_of
 from cliq.core.phases.control_shapes import is_shell_test
 from cliq.core.phases.description import DEFAULT_AGENTS
 from cliq.core.shell import Filled, Script, ScriptError, rewrite
@@ -146,4 +146,4 @@ def _variables_run_by(script: Script) -> tuple[set[str], set[str]]:
 
 
 def _size(script: str) -> int:
-    return len((STOP_AT_FAILURE + script).encode(errors="replace"))
+    return size_of(STOP_AT_FAILURE + script)

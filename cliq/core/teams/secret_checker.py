@@ -27,5 +27,4 @@ def refuse_secrets(*places: Node) -> None:
                 f'Give the phase `env: {{{reference.name}: "{reference.text}"}}` and read the '
                 "variable, or link a setting of its agent to the secret."
             )
-            near = "" if text.is_muted else reference.text
-            text.report("secret_not_allowed", message, hint, near=near)
+            text.report("secret_not_allowed", message, hint, near=reference.text)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from cliq.core.documents import Node
-from cliq.core.documents.document import Hint
 from cliq.core.phases.templating import templated_in
 from cliq.core.problems import Severity
 from cliq.core.spec import AgentSpec
@@ -58,13 +57,8 @@ class Usage:
         if name not in self.declared and name not in self.undeclared:
             self.undeclared[name] = text.phase or ""
             message = f"{quote(name)} is not under `inputs`, so every run must give it, as text."
-            _report(
-                text.lenient,
-                reference,
-                "undeclared_input",
-                message,
-                partial(self._input_hint, name),
-            )
+            hint = partial(self._input_hint, name)
+            text.warn("undeclared_input", message, hint, near=reference.text)
         self.inputs.add(name)
 
     def _input_hint(self, name: str) -> str:
@@ -81,22 +75,16 @@ class Usage:
                 f"{quote(reference.text)} names the agent {quote(agent)}, which is not registered."
             )
             hint = partial(hint_for_agent, agent, self.lookup)
-            _report(
-                replace(text, severity=self.gaps), reference, "agent_not_registered", message, hint
-            )
+            gap = replace(text, severity=self.gaps)
+            gap.report("agent_not_registered", message, hint, near=reference.text)
             return
         spec, name = found
         self.agents.add(spec.name)
         keys = [setting.key for setting in spec.settings]
         if name.key not in keys and not (spec.mcp and name.key.startswith("mcp.")):
             message = f"{quote(spec.name)} has no setting {quote(name.key)}."
-            _report(
-                text.lenient,
-                reference,
-                "unknown_setting",
-                message,
-                partial(suggest, name.key, keys),
-            )
+            hint = partial(suggest, name.key, keys)
+            text.warn("unknown_setting", message, hint, near=reference.text)
         phase = text.phase or ""
         self.settings[reference.name] = name
         self.setting_uses[phase, name] = SettingUse(self.team, phase, spec, name.key)
@@ -115,7 +103,3 @@ def report_missing_agent(ref: AgentRef, node: Node, lookup: Lookup, lead: str = 
 def hint_for_agent(name: str, lookup: Lookup) -> str:
     meant = nearest(name, lookup.agent_names)
     return f"Did you mean {quote(meant)}?" if meant else "Register it with `cliq agent register`."
-
-
-def _report(text: Node, reference: Reference, code: str, message: str, hint: Hint) -> None:
-    text.report(code, message, hint, near="" if text.is_muted else reference.text)

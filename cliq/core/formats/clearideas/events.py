@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from cliq.core.documents import UNSTORABLE, normalise
-from cliq.core.limits import MEGABYTE, TooLargeError, require_size
+from cliq.core.limits import MEGABYTE, TooLargeError, require_size, size_of
 from cliq.core.problems import Problem, Severity
 
 MAX_TEXT_BYTES = 8 * MEGABYTE
@@ -45,7 +45,7 @@ class _LineError(Exception):
 
 def read_events(text: str) -> tuple[list[Event], list[Problem]]:
     """The events without repeats, and the problems. Raises `TooLargeError`."""
-    require_size(len(text.encode(errors="replace")), MAX_TEXT_BYTES, "The text")
+    require_size(size_of(text), MAX_TEXT_BYTES, "The text")
     lines = normalise(text).split("\n")
     events: dict[tuple[str, int, int], Event] = {}
     problems: list[Problem] = []

@@ -9,7 +9,7 @@ from typing import Any
 from cliq.core import documents
 from cliq.core.documents import Document
 from cliq.core.documents.marks import ReadError, too_deep
-from cliq.core.limits import KILOBYTE, MAX_DOCUMENT_BYTES, require_size
+from cliq.core.limits import KILOBYTE, MAX_DOCUMENT_BYTES, require_size, size_of
 from cliq.core.settings.pasting import command_lines
 
 _MAX_SLOW_BYTES = 64 * KILOBYTE  # these parsers are written in Python
@@ -28,7 +28,7 @@ _ODD_CHARACTERS = {
 
 def read_text(text: str) -> Document:
     """Raises `TooLargeError`; any other fault becomes a problem."""
-    require_size(len(text.encode(errors="replace")), MAX_DOCUMENT_BYTES, "The document")
+    require_size(size_of(text), MAX_DOCUMENT_BYTES, "The document")
     source = _DECORATION.sub("", documents.normalise(text))
     if command_lines.START.search(source) and not _JSON.match(source):
         return _parsed(source, "command", command_lines.parse)
@@ -54,7 +54,7 @@ def _parse_toml(source: str) -> Any:
 
 def _parsed(source: str, language: str, parse: Callable[[str], Any]) -> Document:
     what = "JSON that is not strictly valid" if language == "JSON" else f"The {language}"
-    require_size(len(source.encode(errors="replace")), _MAX_SLOW_BYTES, what)
+    require_size(size_of(source), _MAX_SLOW_BYTES, what)
     try:
         return documents.from_value(parse(source))
     except ReadError as error:
