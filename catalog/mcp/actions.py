@@ -20,8 +20,9 @@ from catalog.settings.queries import StoredValues
 from cliq.core.limits import MAX_SETTING_BYTES, require_size
 from cliq.core.problems import Problem, errors_in
 from cliq.core.secrecy import MCP_SECRET_PREFIX
-from cliq.core.settings.changes import Changes, secret_warnings
+from cliq.core.settings.changes import Changes
 from cliq.core.settings.pasting import Pasted, Report, read_servers
+from cliq.core.settings.secret_warnings import secret_warnings
 from cliq.core.settings.servers import (
     SERVERS_KEY,
     Connection,

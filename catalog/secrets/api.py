@@ -11,7 +11,7 @@ from catalog.secrets.uses import with_uses
 from catalog.settings.actions import delete_secret as delete_setting
 from catalog.settings.models import SettingValue, SharedSecret
 from catalog.settings.queries import get_secret, secrets_of
-from cliq.core.settings.changes import secret_warnings
+from cliq.core.settings.secret_warnings import secret_warnings
 from hub.access.actors import Access
 from hub.access.permissions import Permission
 from hub.api.bodies import OrgBody, PagedBody

@@ -17,7 +17,7 @@ from catalog.secrets.uses import Uses, with_uses
 from catalog.settings import actions as settings
 from catalog.settings.models import SHARED, SharedSecret
 from catalog.settings.queries import get_secret, secrets_of
-from cliq.core.settings.changes import secret_warnings
+from cliq.core.settings.secret_warnings import secret_warnings
 from hub.access.permissions import Permission
 from hub.common.errors import ConflictError, InvalidError
 from hub.common.paging import paginate

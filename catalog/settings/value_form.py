@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from django.http import QueryDict
 
 from cliq.core.problems import Problem
-from cliq.core.settings import changes
+from cliq.core.settings import secret_warnings
 from cliq.core.settings.channels import DEFAULT_CHANNEL
 from cliq.core.settings.resolution import Entry, Layer, Resolution, default_text
 from cliq.core.settings.servers import is_mcp_key
@@ -173,4 +173,4 @@ def fields_under(prefix: str, posted: Mapping[str, str]) -> dict[str, str]:
 
 def as_meant(text: str) -> str:
     """A browser sends each line break as CRLF."""
-    return changes.as_meant(text.replace("\r\n", "\n"))
+    return secret_warnings.as_meant(text.replace("\r\n", "\n"))

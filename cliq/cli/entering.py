@@ -6,7 +6,7 @@ import typer
 
 from cliq.core.errors import CliqError
 from cliq.core.limits import MAX_SETTING_BYTES
-from cliq.core.settings.changes import as_meant
+from cliq.core.settings.secret_warnings import as_meant
 from cliq.machine import files
 from cliq.terminal import output
 

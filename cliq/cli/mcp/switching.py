@@ -10,9 +10,9 @@ from cliq.cli.mcp.listing import report_oauth, report_overridden_servers, server
 from cliq.cli.settings.stores import Store
 from cliq.core.errors import CliqError
 from cliq.core.secrecy import MASK, MCP_SECRET_PREFIX
-from cliq.core.settings.changes import secret_warnings
 from cliq.core.settings.pasting import read_servers
 from cliq.core.settings.resolution import Resolution
+from cliq.core.settings.secret_warnings import secret_warnings
 from cliq.core.settings.servers import secrets_of
 from cliq.core.spec import AgentSpec, McpSupport
 from cliq.core.wording import quote, suggest

@@ -8,7 +8,7 @@ from cliq.cli import entering
 from cliq.cli.settings.hub_values import level_name
 from cliq.cli.settings.stores import require_slugs
 from cliq.core.errors import CliqError
-from cliq.core.settings.changes import secret_warnings
+from cliq.core.settings.secret_warnings import secret_warnings
 from cliq.core.settings.servers import is_mcp_key
 from cliq.core.templates import SECRET_NAME, SECRET_NAME_RULE
 from cliq.machine.credentials import current_hub

@@ -16,8 +16,8 @@ from cliq.cli.settings.stores import HubLevel, Machine, Store
 from cliq.core.documents import UNSTORABLE
 from cliq.core.errors import CliqError
 from cliq.core.secrecy import MASK
-from cliq.core.settings.changes import secret_warnings
 from cliq.core.settings.resolution import Source
+from cliq.core.settings.secret_warnings import secret_warnings
 from cliq.core.wording import quote
 from cliq.machine import files, settings
 from cliq.terminal import output
