@@ -1,6 +1,6 @@
 """What changed between two versions of an agent, and whether it can break those who use it."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -22,6 +22,7 @@ class Change:
 
 
 Changes = Iterator[Change]
+SettingsByKey = Mapping[str, list[Setting]]
 
 
 def compare(old: AgentSpec, new: AgentSpec) -> list[Change]:
@@ -172,7 +173,13 @@ def _settings(old: Collection[Setting], new: Collection[Setting]) -> Changes:
         return f"{setting.key}[{when}]" if declarations[setting.key] > 1 and when else setting.key
 
     before, after = ({label(setting): setting for setting in group} for group in (old, new))
-    one = partial(_setting, were=old, are=new)
+    were, dependents = defaultdict[str, list[Setting]](list), defaultdict[str, list[Setting]](list)
+    for setting in old:
+        were[setting.key].append(setting)
+    for setting in new:
+        for peer in setting.when:
+            dependents[peer].append(setting)
+    one = partial(_setting, were=were, dependents=dependents)
     return _keyed(
         "settings", "setting", before, after, one, demands=_needs_value, removal_breaks=False
     )
@@ -189,15 +196,15 @@ def _required_by_default(peer: Setting, settings: Iterable[Setting]) -> Iterator
 
 
 def _setting(
-    path: str, old: Setting, new: Setting, were: Collection[Setting], are: Collection[Setting]
+    path: str, old: Setting, new: Setting, were: SettingsByKey, dependents: SettingsByKey
 ) -> Changes:
+    """`were` are the old settings, and `dependents` the new ones whose `when` names each key."""
     stricter = _needs_value(new) and not _needs_value(old)
     if old.required != new.required:
         yield Change(path, "Is now required." if new.required else "Is now optional.", stricter)
     for change in _value(f"{path}.default", old.default, new.default, breaking=stricter):
-        before = {setting.key for setting in _required_by_default(old, were)}
-        after = {s.key for s in _required_by_default(new, are) if new.key in s.when}
-        if added := sorted(after - before):
+        required = {each.key for each in _required_by_default(new, dependents[new.key])}
+        if added := sorted(k for k in required if not any(_required_by_default(old, were[k]))):
             yield Change(
                 change.path, f"{change.message} That makes {listing(added, 'and')} required.", True
             )

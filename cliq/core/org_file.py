@@ -6,6 +6,7 @@ from typing import Any
 
 from cliq.core import documents
 from cliq.core.documents import Document, Node
+from cliq.core.problems import Problem
 from cliq.core.settings.pasting import Pasted, read_servers
 from cliq.core.settings.servers import SERVER_NAME, SERVER_NAME_RULE, Connection
 from cliq.core.shapes import (
@@ -245,7 +246,9 @@ def read_org_file(text: str) -> Document:
     """With every problem that needs no Hub to be seen. Raises `TooLargeError`."""
     document = documents.read(text, ORG_FILE)
     if not document.readable or document.has_errors:
-        return _without_quotations(document)
+        document.value = None
+        document.reword(_without_quotations)
+        return document
     if document.root.present:
         _FILE.check(document.root)
     else:
@@ -260,13 +263,6 @@ def org_file_schema() -> Schema:
     return about | _FILE.schema(Dialect(yaml=True))
 
 
-def _without_quotations(document: Document) -> Document:
+def _without_quotations(problem: Problem) -> Problem:
     """A password that starts with `*` or `!` is a fault of syntax, which the parser would quote."""
-    bare = Document(document.source, document.file)
-    lines = (document.source or "").split("\n")
-    for problem in document.problems:
-        message = re.sub(r"`[^`]{2,}`", "`…`", problem.message)
-        offset = sum(len(line) + 1 for line in lines[: (problem.line or 1) - 1])
-        place = offset + (problem.column or 1) - 1
-        bare.add(replace(problem, message=message), (), place, problem.hint)
-    return bare
+    return replace(problem, message=re.sub(r"`[^`]{2,}`", "`…`", problem.message), path="")

@@ -134,3 +134,13 @@ def test_losing_a_default_that_stood_in_for_another_input_is_breaking():
 
     assert changes(either(default="a"), either()) == [("inputs.x.default", True)]
     assert changes(either(), either(default="a")) == [("inputs.x.default", False)]
+
+
+def test_each_of_thousands_of_defaults_is_held_only_to_the_settings_that_name_it():
+    def settings(default):
+        optional = [{"key": f"k{number}", "default": default} for number in range(2_000)]
+        required = [{"key": "token", "when": {"k7": "b"}}]
+        return spec_of(settings={"required": required, "optional": optional})
+
+    breaking = [each.path for each in compare(settings("a"), settings("b")) if each.breaking]
+    assert breaking == ["settings.k7.default"]

@@ -209,3 +209,15 @@ def test_the_slow_parsers_get_no_large_text():
 )
 def test_a_member_sees_the_host_and_the_placeholders_of_a_url(url, shown):
     assert shown_to_members({"url": url}) == {"url": shown}
+
+
+def test_a_no_break_space_after_the_scheme_is_no_part_of_the_token():
+    headers = {"Authorization": "Bearer\xa0abc123def456"}
+    pasted = read({"wiki": {"url": "https://wiki.example.com", "headers": headers}})
+    assert pasted.servers["wiki"]["headers"] == {"Authorization": "Bearer ${WIKI_TOKEN}"}
+    assert pasted.secrets == {"WIKI_TOKEN": "abc123def456"}
+
+
+def test_any_number_of_names_that_would_clash_are_numbered_in_order():
+    pasted = read([{"name": "a b", "command": "x"} for _ in range(300)])
+    assert list(pasted.servers) == ["a-b", *(f"a-b-{number}" for number in range(2, 301))]

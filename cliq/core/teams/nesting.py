@@ -1,5 +1,6 @@
 """A team with all that it nests, and the rules between them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property, partial
@@ -194,12 +195,13 @@ def _runs_of(phase: Phase) -> int:
 
 def _sources_read_back(team: TeamChecker) -> Iterator[str]:
     """The files of its connectors' sources that it names itself, and that every run calls alike."""
+    texts = team.source.bundle.files.values()
+    mentions = "\n".join({each for text in texts for each in re.findall(r"\.cliq/files/.*", text)})
     for step in team.steps:
         if step.checker and step.checker.agent.entry == "builtin" and not step.node["cwd"].present:
             for source in step.node["sources"].children():
                 file = f".cliq/files/{step.phase.name}/{source['name'].value}"
-                texts = team.source.bundle.files.values()
-                if "{{" not in file and any(file in text for text in texts):
+                if "{{" not in file and file in mentions:
                     yield file
 
 

@@ -88,7 +88,9 @@ def implies_sse(node: Node, url: str) -> bool:
 
 
 def _remote(node: Node, url: Node, kind: str) -> dict[str, Any]:
-    headers = _texts_by_name(node.first_of(*_HEADERS))
+    # Copied from a web page, `Bearer …` may have a no-break space, which no server expects.
+    given = _texts_by_name(node.first_of(*_HEADERS))
+    headers = {name: text.replace("\xa0", " ") for name, text in given.items()}
     for name, variable in _texts_by_name(node["env_http_headers"]).items():
         headers[name] = f"${{env:{variable}}}"
     if variable := node["bearer_token_env_var"].text() or "":
@@ -121,7 +123,7 @@ def _local(node: Node, command: Node) -> dict[str, Any]:
 def _tools(node: Node) -> dict[str, list[str]]:
     allowed, barred = node.first_of(*_TOOLS), node.first_of(*_BARRED_TOOLS)
     if allowed.present and allowed.value not in ("*", ["*"]):
-        left_out = _texts(barred)
+        left_out = set(_texts(barred))
         return {"tools": [name for name in dict.fromkeys(_texts(allowed)) if name not in left_out]}
     if barred.value:
         message = f"{barred.label} of {node.label} was left out, so all of its tools are allowed."

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import count
@@ -30,10 +31,11 @@ def servers_in(root: Node, transports: Collection[str]) -> dict[str, Node]:
     nodes = list(_servers_in(root, transports))
     kept = {node.key for node in nodes}
     named: dict[str, Node] = {}
+    numbers = defaultdict[str, Iterator[int]](lambda: count(1))
     for node in nodes:
         name = str(node.key)
         if not SERVER_NAME.fullmatch(name) and (slug := _slug(name)):
-            tries = (slug if n == 1 else f"{slug[: _LONGEST_NAME - 6]}-{n}" for n in count(1))
+            tries = (slug if n == 1 else f"{slug[: _LONGEST_NAME - 6]}-{n}" for n in numbers[slug])
             name = next(each for each in tries if each not in kept and each not in named)
         elif name in named:
             node.report("duplicate_name", f"Two servers are named {node.label}.", "Rename one.")
