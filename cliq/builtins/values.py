@@ -24,7 +24,11 @@ def names(entry: Entry, key: str) -> list[str]:
 
 
 def flag(entry: Entry, key: str) -> bool:
-    text = str(entry.get(key, False)).strip().lower()
+    return is_true(entry.get(key, False), key)
+
+
+def is_true(value: object, key: str) -> bool:
+    text = str(value).strip().lower()
     if text not in ("true", "false"):
         raise AgentError("bad_input", f"`{key}` must be true or false, not {quote(text)}.")
     return text == "true"

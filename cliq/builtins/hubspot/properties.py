@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cliq.builtins.connector import Json
+from cliq.builtins.values import is_true
 from cliq.core.wording import quote, suggest, with_hint
 from cliq.sdk import AgentError
 
@@ -31,7 +32,7 @@ def _test(operator: str, value: Any) -> Json:
         message = with_hint(f"{quote(operator)} is no operator.", suggest(operator, _OPERATORS))
         raise AgentError("bad_input", message)
     if operator == "exists":
-        return {"operator": "HAS_PROPERTY" if as_text(value) == "true" else "NOT_HAS_PROPERTY"}
+        return {"operator": "HAS_PROPERTY" if is_true(value, "exists") else "NOT_HAS_PROPERTY"}
     if operator in ("in", "not_in"):
         values = value if isinstance(value, list) else [value]
         return {"operator": operator.upper(), "values": [as_text(each) for each in values]}

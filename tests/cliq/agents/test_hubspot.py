@@ -166,6 +166,8 @@ def test_a_search_sends_its_filters_and_reads_every_page(crm):
         {"propertyName": "amount", "operator": "HAS_PROPERTY"},
     ]
     assert "no `ref`" in crm.read("search", all={"object": "deals", "ref": ""}).message
+    unsure = {"object": "deals", "filters": {"amount": {"exists": "yes"}}}
+    assert "`exists` must be true or false" in crm.read("search", deals=unsure).message
 
 
 def test_associated_records_and_notes_are_read_to_their_end(crm):
