@@ -228,10 +228,11 @@ class Node:
         return self.value if isinstance(self.value, str) else None
 
     def text(self) -> str | None:
-        if (text := self.as_typed()) is not None:
+        if (text := self.as_typed()) is not None or self.value is None:
             return text
         hint = "Put it in quotes." if isinstance(self.value, int | float) else "Write it as text."
-        return self.value if self._is(str, "text", hint) else None
+        self._wrong_type("text", hint)
+        return None
 
     def filled_text(self) -> str | None:
         text = self.text()

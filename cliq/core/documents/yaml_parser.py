@@ -94,6 +94,10 @@ class _Collection:
     merged: dict[str, _Value] = field(default_factory=dict)
     has_odd_key: bool = False
 
+    @property
+    def wants_key(self) -> bool:
+        return self.key is None and isinstance(self.built.value, dict)
+
 
 class _Builder:
     def __init__(self, text: str, as_javascript: bool) -> None:
@@ -109,16 +113,10 @@ class _Builder:
 
     def feed(self, event: Any) -> None:
         offset = event.start_mark.index
-        if getattr(event, "tag", None) not in (None, *_CORE_TAGS):
-            message = f"YAML reads {quote(event.tag)} as a tag, not as text."
+        if (tag := getattr(event, "tag", None)) and tag not in _CORE_TAGS:
+            message = f"YAML reads {quote(tag)} as a tag, not as text."
             self.fault("yaml_tag", message, offset, _QUOTE_IT, self.oddity)
         match event:
-            case yaml.DocumentStartEvent():
-                self.document_starts.append(offset)
-            case yaml.StreamEndEvent() if self.as_javascript and self.document_starts[1:]:
-                message = "This `---` starts a second YAML document, so no run can read the file."
-                start = self.document_starts[1]
-                self.fault("extra_document", message, start, "Remove the line.", "warning")
             case yaml.ScalarEvent():
                 self.count(0 if self.wants_key else 1, len(event.value), offset)
                 self.add(self.scalar(event, offset), event.anchor)
@@ -133,10 +131,16 @@ class _Builder:
             case yaml.CollectionEndEvent():
                 collection = self.open.pop()
                 self.add(self.close(collection, offset + 1), collection.anchor)
+            case yaml.DocumentStartEvent():
+                self.document_starts.append(offset)
+            case yaml.StreamEndEvent() if self.as_javascript and self.document_starts[1:]:
+                message = "This `---` starts a second YAML document, so no run can read the file."
+                start = self.document_starts[1]
+                self.fault("extra_document", message, start, "Remove the line.", "warning")
 
     @property
     def wants_key(self) -> bool:
-        return any(isinstance(c.built.value, dict) and c.key is None for c in self.open[-1:])
+        return bool(self.open) and self.open[-1].wants_key
 
     @property
     def path(self) -> Path:
@@ -173,10 +177,9 @@ class _Builder:
         anchor = self.anchors[name]
         self.count(anchor.nodes, anchor.characters, offset)
         # A copy, because a check may restore a spelling in one place and not in the other.
+        mark = replace(anchor.mark, offset=offset, key_offset=None)
         try:
-            return replace(
-                anchor, value=deepcopy(anchor.value), mark=replace(anchor.mark, offset=offset)
-            )
+            return replace(anchor, value=deepcopy(anchor.value), mark=mark)
         except RecursionError:
             raise too_deep(offset) from None
 
@@ -187,12 +190,10 @@ class _Builder:
             self.add_document(item)
             return
         parent = self.open[-1]
-        parent.built.nodes += 0 if self.wants_key else item.nodes
+        parent.built.nodes += 0 if parent.wants_key else item.nodes
         parent.built.characters += item.characters
         if isinstance(parent.built.value, list):
-            parent.built.mark.children[len(parent.built.value)] = replace(
-                item.mark, key_offset=None
-            )
+            parent.built.mark.children[len(parent.built.value)] = item.mark
             parent.built.value.append(item.value)
         elif parent.key is None:
             parent.key = item
@@ -217,7 +218,8 @@ class _Builder:
             if name in mapping.built.value:
                 self.faults.append(repeated_key(self.path, key.mark.offset))
             mapping.built.value[name] = item.value
-            mapping.built.mark.children[name] = replace(item.mark, key_offset=key.mark.offset)
+            item.mark.key_offset = key.mark.offset
+            mapping.built.mark.children[name] = item.mark
 
     def add_merge(self, mapping: _Collection, key: _Value, item: _Value) -> None:
         sources = [item]

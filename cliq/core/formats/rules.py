@@ -12,9 +12,11 @@ from cliq.core.wording import listing, quote
 def tagged(key: str, variants: Mapping[str, Shape]) -> Shape:
     """An object that has the shape which its `key` names."""
 
+    hint = f"Use {listing(variants)}."
+
     def check(node: Node) -> None:
         if node.is_object():
-            tag = node[key].require(f"Use {listing(variants)}.").choice(variants)
+            tag = node[key].require(hint).choice(variants)
             if tag:
                 variants[tag].check(node)
 

@@ -28,7 +28,8 @@ def texts_in(*nodes: Node) -> Iterator[Node]:
         node = pending.pop()
         if isinstance(node.value, str):
             yield node
-        pending += reversed(node.children())
+        else:
+            pending += reversed(node.children())
 
 
 def templated_in(*nodes: Node) -> Iterator[Node]:

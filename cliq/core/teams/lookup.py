@@ -13,7 +13,7 @@ from cliq.core.spec import MAX_HANDOFF_DEPTH, NAME, AgentSpec
 from cliq.core.teams.bundles import TEAM_FILE, Bundle
 from cliq.core.teams.handoffs import listed_by, refs_in
 from cliq.core.teams.header import is_team_version
-from cliq.core.teams.model import AgentRef, SettingName, Team, TeamRef
+from cliq.core.teams.model import AgentRef, Phase, SettingName, Team, TeamRef
 from cliq.core.teams.reading import Reader
 from cliq.core.teams.rules import CURRENT_RULES
 from cliq.core.templates import references_in
@@ -49,13 +49,13 @@ class Source:
 
     @property
     def team_refs(self) -> set[TeamRef]:
-        return {phase.team for phase, _ in self._reader.phases() if phase.team}
+        return {phase.team for phase in self._phases if phase.team}
 
     @property
     def agent_refs(self) -> set[AgentRef]:
         """Every agent that a check of this team may ask for."""
-        phases = [phase for phase, _ in self._reader.phases()]
-        notices = chain(self.outline.notices, *(phase.notices for phase in phases))
+        phases, own = self._phases, self._reader.notices(self._reader.document.root)
+        notices = chain(own, *(phase.notices for phase in phases))
         refs = {phase.agent for phase in phases} | {notice.agent for notice in notices}
         refs |= {ref for phase in phases for ref in listed_by(phase)}
         return refs | self.agents_in_templates | {ref.unpinned for ref in refs}
@@ -67,6 +67,11 @@ class Source:
         references = chain.from_iterable(map(references_in, [*texts, *self._reader.roles.values()]))
         settings = {each.name for each in references if each.kind == "setting"}
         return {AgentRef(name.agent) for path in settings for name in splits_of(path)}
+
+    @cached_property
+    def _phases(self) -> list[Phase]:
+        """Unlike the outline's, with those that lack a name."""
+        return [phase for phase, _ in self._reader.phases()]
 
     @cached_property
     def _reader(self) -> Reader:

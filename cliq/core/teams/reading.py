@@ -95,7 +95,7 @@ class Reader:
             phases=tuple(phase for phase in phases if not (phase.is_support or phase.is_final)),
             support=tuple(phase for phase in phases if phase.is_support),
             finals=tuple(phase for phase in phases if phase.is_final),
-            notices=self._notices(root),
+            notices=self.notices(root),
         )
 
     def inputs(self) -> tuple[TeamInput, ...]:
@@ -113,7 +113,7 @@ class Reader:
     def _phase(self, node: Node, section_name: str) -> Phase:
         name, phase_type = _text(node["name"]), _text(node["type"])
         phase_type = phase_type if phase_type in PHASE_TYPES else "standard"
-        gate = node if phase_type == "gate" else replace(node, value={})
+        gate = node if phase_type == "gate" else Node(self.document, {})
         return Phase(
             name=name,
             type=phase_type,
@@ -129,7 +129,7 @@ class Reader:
             max_iterations=int(_number(gate["max_iterations"]) or DEFAULT_MAX_ITERATIONS),
             route_targets=_texts(gate["route_targets"]),
             team=TeamRef.parse(_text(node["team"])) if phase_type in NESTING_TYPES else None,
-            notices=self._notices(node),
+            notices=self.notices(node),
             values={
                 key: value
                 for key, value in node.value.items()
@@ -137,7 +137,7 @@ class Reader:
             },
         )
 
-    def _notices(self, owner: Node) -> tuple[Notice, ...]:
+    def notices(self, owner: Node) -> tuple[Notice, ...]:
         return tuple(notice for notice, _ in notices_in(owner[NOTIFY])) if self.has_notices else ()
 
     def _input(self, node: Node) -> TeamInput:

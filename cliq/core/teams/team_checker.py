@@ -192,9 +192,9 @@ class TeamChecker:
         for each in spec.obstacles:
             message = f"{quote(spec.name)} cannot run. {each.message}"
             replace(node["agent"], severity=self.gaps).report(each.code, message, each.hint)
-        return self._checkers.setdefault(
-            phase.agent, PhaseChecker(spec, has_notices=self.reader.has_notices)
-        )
+        if phase.agent not in self._checkers:
+            self._checkers[phase.agent] = PhaseChecker(spec, has_notices=self.reader.has_notices)
+        return self._checkers[phase.agent]
 
     def _report_typo(self, phase: Phase, node: Node) -> bool:
         """Report a mistake that picked the wrong default agent, whose checks would only mislead."""

@@ -20,6 +20,7 @@ _OPTIONAL_KEYS = (
     *("binaries", "env", "mcp", "actions"),
 )
 _KNOWN_KEYS = {"name", "version", "description", "entry", "agent_type", "test", *_OPTIONAL_KEYS}
+_USE_A_TYPE = f"Use {listing(AGENT_TYPES)}."
 
 
 def _check(submission: Submission) -> CheckedManifest:
@@ -36,7 +37,7 @@ def _read_manifest(root: Node) -> AgentSpec:
     name = root["name"].require("Add the agent's name, such as `my-agent`.")
     description = root["description"].require("Add a line on what the agent does.")
     entry = root["entry"].require("Add the file to start, such as `./index.js`.")
-    agent_type = root["agent_type"].require(f"Use {listing(AGENT_TYPES)}.").choice(AGENT_TYPES)
+    agent_type = root["agent_type"].require(_USE_A_TYPE).choice(AGENT_TYPES)
     inputs = read_inputs(root["inputs"])
     return AgentSpec(
         name=name.matching(NAME, NAME_RULE) or "",

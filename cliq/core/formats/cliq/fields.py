@@ -14,13 +14,14 @@ INPUT_TYPES = (
     *("string", "number", "boolean", "object"),
     *("string[]", "command[]", "source_entry[]", "target_entry[]"),
 )
+_USE_A_TYPE = f"Use {listing(INPUT_TYPES)}."
 
 
 def read_inputs(node: Node) -> dict[str, Field]:
     inputs = {}
     for member in node.members():
         if member.is_object():
-            kind = member["type"].require(f"Use {listing(INPUT_TYPES)}.").choice(INPUT_TYPES)
+            kind = member["type"].require(_USE_A_TYPE).choice(INPUT_TYPES)
             required = member["required"].require("Add `required`, as true or false.").boolean()
             inputs[str(member.key)] = _read_field(member, str(member.key), kind, required)
             _check_alternatives(member["required_unless"], node.value)
