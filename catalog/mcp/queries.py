@@ -9,7 +9,7 @@ from hub.orgs.models import Org
 
 
 def saved_servers(org: Org) -> QuerySet[SavedServer]:
-    return SavedServer.objects.filter(org=org).order_by("name")
+    return org.saved_servers.order_by("name")
 
 
 def get_saved_server(org: Org, name: str) -> SavedServer:

@@ -17,7 +17,7 @@ from cliq.core.settings.pasting import Report
 from cliq.core.wording import listing, quote
 from hub.access.permissions import Permission
 from hub.orgs.queries import optional_realm
-from hub.web.forms import refusals_on
+from hub.web.forms import posted_name, refusals_on
 from hub.web.pages import (
     FORM,
     MOST_WARNINGS,
@@ -46,8 +46,8 @@ def edit_server(request: OrgRequest, name: str) -> HttpResponse:
 
 @org_page(Permission.MANAGE_MCP, POST)
 def switch_server(request: OrgRequest, name: str) -> HttpResponse:
-    access, slug = request.access, request.POST.get("realm")
-    realm = optional_realm(access, slug=slug)
+    access = request.access
+    realm = optional_realm(access, slug=posted_name(request, "realm"))
     if "disable" in request.POST:
         done, reach = "Disabled", actions.disable_everywhere(access, name, realm)
     else:

@@ -22,7 +22,7 @@ from hub.access.permissions import Permission
 from hub.common.errors import ConflictError, InvalidError
 from hub.common.paging import paginate
 from hub.orgs.queries import optional_realm
-from hub.web.forms import bind, refusals_on
+from hub.web.forms import bind, posted_name, refusals_on
 from hub.web.pages import FORM, POST, OrgRequest, org_page
 from hub.web.stale import in_turn, unless_stale
 
@@ -116,7 +116,7 @@ def delete_secret(request: OrgRequest, id: UUID) -> HttpResponse:
 @org_page(Permission.SET_ORG_VALUES, POST)
 def merge(request: OrgRequest, id: UUID) -> HttpResponse:
     try:
-        merged = actions.merge_secrets(request.access, str(id), request.POST.get("name", ""))
+        merged = actions.merge_secrets(request.access, str(id), posted_name(request, "name"))
     except (ConflictError, InvalidError) as refusal:
         messages.error(request, refusal.message)
     else:

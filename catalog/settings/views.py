@@ -22,12 +22,13 @@ from catalog.settings.pages import shown_level
 from catalog.settings.paste_views import add_or_preview
 from catalog.settings.visibility import shown_to
 from cliq.core.problems import Problem, errors_in
-from cliq.core.settings.resolution import Resolution
+from cliq.core.settings.resolution import Layer, Resolution
 from cliq.core.settings.servers import SERVERS_KEY, is_mcp_key
 from cliq.core.wording import listing, quote
 from hub.access.permissions import Permission
 from hub.common.errors import PayloadTooLargeError
 from hub.orgs.queries import realms_of
+from hub.web.forms import posted_name
 from hub.web.pages import (
     FORM,
     POST,
@@ -47,8 +48,7 @@ _UNSAVED = "Your other changes are not saved yet. If you had typed a secret, typ
 @in_turn
 def settings(request: OrgRequest, name: str) -> HttpResponse:
     level, org = shown_level(request, name), request.access.org
-    now, own = queries.settings_of(org, level.version, level.realm)
-    now = shown_to(request.access, now)
+    now, own = _shown_settings(level)
     problems: Sequence[Problem] = ()
     refusal = ""
     posted: QueryDict = request.POST
@@ -67,7 +67,7 @@ def settings(request: OrgRequest, name: str) -> HttpResponse:
             if "clear" not in posted or not value_form.has_changes(posted, now):
                 return go_to(request, request.get_full_path())
             messages.warning(request, _UNSAVED)
-            now, own = queries.settings_of(org, level.version, level.realm)
+            now, own = _shown_settings(level)
     inherited = queries.settings_of(org, level.version, None)[0] if level.realm else None
     lines = value_form.lines_of(now, own, inherited, posted, problems)
     if refusal and is_htmx(request):
@@ -122,7 +122,7 @@ def change_mcp(request: OrgRequest, name: str) -> HttpResponse:
     else:
         typed = value_form.fields_under("secret:", posted)
         secrets = {name: value_form.as_meant(text) for name, text in typed.items()}
-        server, replace = posted.get("enable", ""), "replace" in posted
+        server, replace = posted_name(request, "enable"), "replace" in posted
         warnings = enable_server(level, server, secrets, replace=replace)
     show_warnings(request, warnings)
     url = _mcp_url(request, name)
@@ -134,6 +134,11 @@ def change_mcp(request: OrgRequest, name: str) -> HttpResponse:
 def add_mcp_servers(request: OrgRequest, name: str) -> HttpResponse:
     save = partial(actions.add_servers, shown_level(request, name))
     return add_or_preview(request, save, _mcp_url(request, name))
+
+
+def _shown_settings(level: Level) -> tuple[Resolution, Layer]:
+    now, own = queries.settings_of(level.access.org, level.version, level.realm)
+    return shown_to(level.access, now), own
 
 
 def _save(request: OrgRequest, level: Level, now: Resolution) -> list[Problem]:

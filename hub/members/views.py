@@ -102,7 +102,7 @@ def _ticked(request: OrgRequest, user_id: UUID) -> list[UUID]:
 
 
 def _offer(request: OrgRequest, member: Membership) -> dict[str, object]:
-    made = tokens_made_by(request.access.org, member.user_id)
+    made = tokens_made_by(request.access.org, member.user_id).filter(request.access.visible())
     return {"member": member, "staying": made, "revocable": revocable(request.access, made)}
 
 

@@ -11,6 +11,7 @@ from django.http import HttpRequest
 from cliq.core.pricing import AMOUNT_PLACES, MAX_COST
 from cliq.core.problems import Problem
 from cliq.core.wording import with_hint
+from cliq.protocol.fields import storable
 from hub.common.errors import ConflictError, InvalidError, PayloadTooLargeError
 
 F = TypeVar("F", bound=BaseForm)
@@ -57,6 +58,11 @@ def bind(form_class: type[F], request: HttpRequest, **options: Any) -> F:
     if request.method == "POST":
         return form_class(request.POST, request.FILES, **options)
     return form_class(**options)
+
+
+def posted_name(request: HttpRequest, field: str) -> str:
+    """For a control that is in no form, and names something to look up. No query takes a NUL."""
+    return storable(request.POST.get(field, ""))
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from catalog.settings.pages import shown_level
 from catalog.settings.queries import settings_of
 from cliq.core.builtins import with_todays_settings
 from cliq.core.settings.servers import Connection
+from cliq.protocol.fields import storable
 from hub.access.permissions import Permission
 from hub.common.errors import ConflictError
 from hub.orgs.models import Realm
@@ -106,7 +107,7 @@ def progress(request: OrgRequest, test_id: UUID) -> HttpResponse:
 @org_page(Permission.MANAGE_MCP, POST)
 @in_turn
 def allow_tools(request: OrgRequest, name: str, server: str) -> HttpResponse:
-    tools = None if "all" in request.POST else request.POST.getlist("tool")
+    tools = None if "all" in request.POST else [*map(storable, request.POST.getlist("tool"))]
     level = shown_level(request, name)
     now, _ = settings_of(request.access.org, level.version, level.realm)
     panel = panel_of(level, server, now.servers.get(server, {}))

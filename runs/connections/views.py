@@ -12,6 +12,7 @@ from hub.access.actors import Access
 from hub.access.permissions import Permission
 from hub.orgs.models import Realm
 from hub.orgs.queries import get_realm
+from hub.web.forms import posted_name
 from hub.web.pages import POST, OrgRequest, org_page
 from runs.connections import actions, queries
 from runs.connections.models import ConnectionTest
@@ -29,7 +30,7 @@ class RealmRow:
 @org_page(Permission.TEST_AGENTS, POST)
 def start(request: OrgRequest, name: str) -> HttpResponse:
     org = request.access.org
-    realm = get_realm(request.access, slug=request.POST.get("realm"))
+    realm = get_realm(request.access, slug=posted_name(request, "realm"))
     return _show(request, actions.start_test(request.access, get_version(org, name), realm))
 
 

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from cliq.core.pricing import digits_of
 from cliq.protocol.fields import storable
 from hub.access.permissions import Permission
-from hub.web.forms import bind, refusals_on
+from hub.web.forms import bind, posted_name, refusals_on
 from hub.web.pages import FORM, POST, OrgRequest, org_page
 from hub.web.stale import in_turn, unless_stale
 from runs.costs import actions, queries
@@ -33,7 +33,7 @@ def prices(request: OrgRequest) -> HttpResponse:
 
 @org_page(Permission.MANAGE_PRICES, POST)
 def delete_price(request: OrgRequest) -> HttpResponse:
-    model = storable(request.POST.get("model", ""))
+    model = posted_name(request, "model")
     actions.delete_price(request.access, model)
     messages.success(request, f"Deleted the price of `{model}`.")
     return redirect("prices", request.access.org.slug)

@@ -13,7 +13,7 @@ from cliq.core.phases.operations import operations_of
 from hub.api.endpoints import actor_of
 from hub.api.fields import Integer, Text, TextOrBlank, at_most
 from hub.common.errors import InvalidError
-from hub.orgs.queries import realms_of
+from hub.orgs.queries import realms_open_to
 from runs.mcp_server.tool import Arguments, Caller, InOrg, Line, Problems, Tool, cut_at, first
 
 MAX_FOUND = 40
@@ -40,7 +40,7 @@ def list_orgs(caller: Caller, arguments: Arguments) -> Orgs:
             OrgSummary(
                 slug=access.org.slug,
                 role=access.role,
-                realms=[r.slug for r in realms_of(access) if access.may_use(r)],
+                realms=[realm.slug for realm in realms_open_to(access)],
             )
             for access in actor_of(caller.request).open_accesses
         ]
@@ -121,7 +121,7 @@ def get_agent(caller: Caller, arguments: WhichAgent) -> Agent:
     added = {
         "versions": [each["version"] for each in details["versions"]],
         "actions": list(version.spec.actions),
-        "example_phase": example and example.example_yaml(),
+        "example_phase": example.example_yaml() if example and example.phase_types else None,
         "manifest": to_yaml(details["manifest"]),
     }
     return Agent.model_validate(details | added)

@@ -68,9 +68,11 @@ def update(access: Access, trigger_id: UUID, fields: TriggerFields) -> Saved:
     """Change what is given, and keep the rest. The editor becomes its maker, which resumes it."""
     trigger = _hold(access, trigger_id)
     _require_own_daemon(access, trigger)
-    before, values = _facts(trigger), _values(trigger)
+    before, values, realm = _facts(trigger), _values(trigger), trigger.realm
     resumed = {"resumed": True} if lapse_of(trigger) else {}
     problems = _save(access, trigger, fields, trigger.run_body)
+    if realm.is_private and trigger.realm != realm:  # their reasons tell of that realm
+        trigger.firings.exclude(state=Firing.State.STARTED).delete()
     details = {name: fact for name, fact in _facts(trigger).items() if fact != before[name]}
     now = _values(trigger)
     changed = sorted(name for name in {*values, *now} if values.get(name) != now.get(name))

@@ -80,8 +80,9 @@ def fire(call: Call, body: bodies.FiringByHand) -> Firing:
 @endpoint(page_of(serializers.FiringReply))
 def get_firings(call: Call, body: bodies.FiringQuery) -> Page[Firing]:
     """List a trigger's firings, newest first"""
-    trigger = queries.get_trigger(call.authorize(Permission.READ), body.trigger_id)
-    return body.page_of(queries.firings_of(trigger, body.state))
+    access = call.authorize(Permission.READ)
+    trigger = queries.get_trigger(access, body.trigger_id)
+    return body.page_of(queries.firings_of(access, trigger, body.state))
 
 
 @endpoint(serializers.Receipt(), policy=PUBLIC)

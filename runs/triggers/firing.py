@@ -157,9 +157,11 @@ def _about(trigger: Trigger, subject: str) -> QuerySet[Firing]:
 def _overlap(trigger: Trigger) -> str:
     if not trigger.is_schedule:
         return ""
-    unfinished = list(trigger.runs.filter(IS_ACTIVE).values_list("name", flat=True))
+    unfinished = list(trigger.runs.filter(IS_ACTIVE).values_list("name", "realm"))
     if unfinished and trigger.overlap == Trigger.Overlap.SKIP:
-        return f"Its run `{unfinished[0]}` had not ended."
+        name, realm_id = unfinished[0]
+        which = f"`{name}`" if realm_id == trigger.realm_id else "in another realm"
+        return f"Its run {which} had not ended."
     return f"{len(unfinished)} of its runs had not ended." if len(unfinished) >= MAX_BACKLOG else ""
 
 

@@ -2,12 +2,13 @@
 
 from uuid import UUID
 
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from catalog.teams.models import Team
 from hub.access.actors import Access
 from hub.common.errors import NotFoundError
 from hub.orgs.models import Membership
+from runs.history.privacy import not_hidden
 from runs.triggers.models import Firing, Trigger
 
 
@@ -44,7 +45,8 @@ def hold(trigger_id: UUID, triggers: QuerySet[Trigger]) -> Trigger | None:
     return triggers.filter(id=trigger_id).first()
 
 
-def firings_of(trigger: Trigger, state: str | None = None) -> QuerySet[Firing]:
-    firings = trigger.firings.filter(state=state) if state else trigger.firings.all()
+def firings_of(access: Access, trigger: Trigger, state: str | None = None) -> QuerySet[Firing]:
+    """Without those whose run is hidden, as one from before a change of realm may be."""
+    firings = trigger.firings.filter(not_hidden(access, "run__"), Q(state=state) if state else Q())
     slim = firings.select_related("run").defer("run__inputs", "run__requirement")
     return slim.order_by("-created_at", "-id")

@@ -134,6 +134,7 @@ def delete(request: OrgRequest, trigger_id: UUID) -> HttpResponse:
 
 def _show(request: OrgRequest, trigger: Trigger, form: FireForm) -> HttpResponse:
     access, state = request.access, request.GET.get("state", "")
+    firings = queries.firings_of(access, trigger, state)
     context = {
         "trigger": trigger,
         "shown": Shown(trigger, hub_url(request)),
@@ -144,7 +145,7 @@ def _show(request: OrgRequest, trigger: Trigger, form: FireForm) -> HttpResponse
         },
         "may_change": access.has(Permission.RUN_TEAMS) and access.may_use(trigger.realm),
         "form": form,
-        "page": paginate(queries.firings_of(trigger, state), cursor=request.GET.get("cursor")),
+        "page": paginate(firings, cursor=request.GET.get("cursor")),
         "state": state,
         "states": Firing.State.choices,
     }

@@ -143,6 +143,7 @@ def test_a_member_finds_an_agent_and_writes_a_valid_team_from_its_example(cast):
     assert call(member, "get_team", team="@acme/ship")["team_yml"] == TWO_STEPS
     assert "get_issue" in agent["actions"]
     assert "agent: echo" in call(member, "get_agent", name="echo")["example_phase"]
+    assert "example_phase" not in call(member, "get_agent", name="slack")  # it only sends notices
     assert call(member, "validate_team", files={"team.yml": text})["valid"]
     assert (wrong["valid"], wrong["problems"][0]["file"]) == (False, "team.yml")
     assert "get_issue" in wrong["problems"][0]["hint"]

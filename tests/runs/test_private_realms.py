@@ -10,7 +10,7 @@ from runs.reviews.queries import pending_for
 from runs.reviews.seating import awaited
 from tests.support.cast import Api
 from tests.support.dispatch import FakeDaemon, enqueue, publish
-from tests.support.triggers import webhook
+from tests.support.triggers import firings, schedule, send, webhook
 
 
 @pytest.fixture
@@ -190,3 +190,40 @@ def test_the_refusal_to_delete_a_team_tells_of_no_hidden_trigger(cast, prod, run
     assert refusal() == "You may not delete `@acme/ship`. Ask an admin."
     update(cast, prod, is_private=False)
     assert "a trigger in the realm `prod`" in refusal()
+
+
+def test_the_page_for_leaving_names_no_token_of_a_realm_that_one_has_lost(cast, prod):
+    for realm, name in ((prod, "vault-fleet"), (cast.realm, "open-fleet")):
+        cast.operator.api.data("auth/generate_token", type="realm", realm_ids=[realm.id], name=name)
+    update(cast, prod, user_ids=[])
+
+    page = cast.operator.browser.get("/orgs/acme/settings/members/leave/").text
+
+    assert "open-fleet" in page
+    assert "vault-fleet" not in page
+
+
+def test_a_trigger_that_leaves_a_private_realm_takes_nothing_of_it_along(cast, prod, run):
+    trigger = webhook(cast.admin, realm_id=prod.id, run_name="takeover", match={"deal": "on"})
+    send(trigger, {"deal": "on"}, "first")
+    send(trigger, {"deal": "takeover"})
+
+    cast.admin.api.data("triggers/update", id=trigger["id"], realm_id=cast.realm.id, run_name="new")
+
+    assert firings(cast.member, trigger) == []
+    assert "takeover" not in cast.member.browser.get(f"/orgs/acme/triggers/{trigger['id']}/").text
+    [kept] = firings(cast.operator, trigger)
+    assert send(trigger, {"deal": "on"}, "first")["run_id"] == kept["run_id"]
+
+
+def test_a_schedule_that_has_left_a_private_realm_does_not_name_the_run_that_it_waits_for(
+    cast, prod, run
+):
+    trigger = schedule(cast.admin, realm_id=prod.id, run_name="takeover")
+    cast.admin.api.data("triggers/fire", id=trigger["id"])
+    cast.admin.api.data("triggers/update", id=trigger["id"], realm_id=cast.realm.id, run_name="new")
+
+    cast.admin.api.data("triggers/fire", id=trigger["id"])
+
+    [skipped] = firings(cast.member, trigger)
+    assert skipped["reason"] == "Its run in another realm had not ended."

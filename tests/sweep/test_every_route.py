@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 from django.core.cache import cache
+from django.db import connection
 from django.test import Client
 from django.urls import URLResolver, get_resolver, resolve
 
@@ -24,6 +25,7 @@ GROUPS = [
     for path in sorted(Path(__file__).parent.glob("*_routes.py"))
 ]
 ROUTES = [(group, route) for group in GROUPS for route in group.ROUTES]
+FORMS = [(group, r) for group, r in ROUTES if r.body and not r.path.startswith("/v1/")]
 OK = "ok"
 
 
@@ -75,6 +77,27 @@ def test_a_route_admits_exactly_those_it_should(db, scene, route):
             outcomes[name] = attempt(client, route, scene.things | own)
 
     assert outcomes == {name: expected(route, name, is_api) for name in clients}
+
+
+@pytest.mark.parametrize(
+    ("scene", "route"), FORMS, ids=[r.path for _, r in FORMS], indirect=["scene"], scope="module"
+)
+def test_no_form_lets_a_nul_reach_the_database(db, scene, route):
+    """PostgreSQL would refuse the query, and SQLite would take it."""
+    owner, sent = scene.people["owner"], []
+
+    def note(execute, sql, parameters, many, context):
+        sent.append(str(parameters))
+        return execute(sql, parameters, many, context)
+
+    for field in {*route.body, "realm"}:
+        owner.browser.cookies = deepcopy(scene.cookies[owner.browser])
+        with rolled_back(), connection.execute_wrapper(note):
+            things = scene.things | route.prepare(owner)
+            body = filled(route.body, things) | {field: "nul\0"}
+            owner.browser.post(route.path.format(**things), body)
+
+    assert [each for each in sent if re.search(r"nul\\+(x00|u0000)", each)] == []
 
 
 def attempt(client, route, things):

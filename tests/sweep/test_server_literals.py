@@ -78,6 +78,21 @@ def pages(person):
             waiting += map(unescape, links)
 
 
+def test_the_page_that_follows_a_clear_masks_servers_too(cast):
+    register(
+        cast.admin,
+        manifest(settings={"required": [], "optional": [{"key": "region"}, {"key": "zone"}]}),
+    )
+    place = {"org": cast.org, "agent": "tally", "realm": cast.realm, "is_secret": False}
+    SettingValue.objects.create(**place, key="mcp.servers", ciphertext=encrypt(json.dumps(SERVERS)))
+    unsaved = {"clear": "region", "value:zone": "north"}
+
+    page = cast.operator.browser.post("/orgs/acme/agents/tally/settings/?realm=default", unsaved)
+
+    assert "remote.example.test" in page.text
+    assert "canary" not in page.text
+
+
 def test_a_canary_in_each_part_of_a_server_reaches_only_admins(cast):
     daemon = plant(cast)
     enqueue(cast.operator)

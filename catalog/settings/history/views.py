@@ -16,6 +16,7 @@ from hub.access.permissions import Permission
 from hub.common.errors import ConflictError, InvalidError
 from hub.common.paging import paginate
 from hub.orgs.queries import realms_of
+from hub.web.forms import posted_name
 from hub.web.pages import POST, OrgRequest, org_page, show_warnings
 
 
@@ -51,7 +52,7 @@ def undo(request: OrgRequest, name: str, change_id: UUID) -> HttpResponse:
 
 @org_page(Permission.SET_ORG_VALUES, POST)
 def forget(request: OrgRequest, name: str) -> HttpResponse:
-    key = request.POST.get("key", "").replace("\0", "")
+    key = posted_name(request, "key")
     actions.forget_changes(request.access, shown_version(request, name).agent.key, key)
     messages.success(request, f"The history of {quote(key)} is gone.")
     return _to_history(request, name)

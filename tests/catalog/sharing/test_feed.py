@@ -169,3 +169,13 @@ def test_the_page_publishes_what_it_showed(cast):
     assert "cannot describe" in browser.get(f"{page}publish/").text
     assert "Preview and publish" in browser.post(f"{page}unpublish/", follow=True).text
     assert Client().get(FEED).status_code == 404
+
+
+def test_the_library_makes_no_query_for_each_published_server(cast, same_queries):
+    def publish(*names):
+        for name in names:
+            save(cast, **{name: {"url": f"https://{name}.example"}})
+            publish_server(cast.admin, name)
+
+    publish("docs")
+    same_queries(lambda: cast.admin.browser.get("/orgs/acme/mcp/"), lambda: publish("one", "two"))
