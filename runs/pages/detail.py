@@ -89,7 +89,7 @@ def show_run(
         "children": run.children.filter(item_index=None)
         .only("name", "team_label", "state", "parent", "parent_phase")
         .order_by("created_at"),
-        "maps": maps_of(run),
+        "maps": list(maps_of(run).values()),
         "final_phases": run.final_phases,
         "totals": totals,
         "models": models,

@@ -1,7 +1,9 @@
 """A run's log, a screenful at a time or as a file."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django import forms
@@ -51,14 +53,31 @@ def tail_of(
 ) -> Tail:
     """The last lines that match, between two numbers."""
     upto = min(run.last_number, before - 1) if before else run.last_number
-    found = matching(log_of(run), q=q, phase=phase, after_id=after or 0)
+    found = matching(log_of(run), q=q, phase=phase)
     columns = ("number", "created_at", "phase", "level", Left("message", _LONGEST_LINE + 1))
-    rows = list(found.filter(number__lte=upto).reverse().values_list(*columns)[: LINES + 1])
+    rows: list[Any] = []
+    for span in _spans_back(upto, after or 0):
+        newest = found.filter(number__range=span).reverse().values_list(*columns)
+        rows += newest[: LINES + 1 - len(rows)]
+        if len(rows) > LINES:
+            break
     lines = [
         Line(f"{at:%H:%M:%S}", its_phase, level, clipped(message, _LONGEST_LINE))
         for _, at, its_phase, level, message in reversed(rows[:LINES])
     ]
     return Tail(lines, rows[LINES - 1][0] if len(rows) > LINES else None, upto, q)
+
+
+def _spans_back(upto: int, after: int) -> Iterator[tuple[int, int]]:
+    """Ever longer spans of numbers, from the end.
+
+    PostgreSQL takes a log that is newer than its statistics for a short one. Asked simply for the
+    last lines, it would read and sort them all.
+    """
+    length = 2 * LINES  # events take numbers too
+    while upto > after:
+        yield max(upto - length, after) + 1, upto
+        upto, length = upto - length, length * 10
 
 
 @org_page(Permission.READ)

@@ -49,8 +49,8 @@ def question_of(run: Run) -> Question | None:
 
 def reviews_within(access: Access, run: Run) -> QuerySet[Review]:
     """An outermost run's page has those of its nested runs too, since they hold it up."""
-    run_ids = [run.id, *run.descendants.values_list("id", flat=True)]
-    return reviews_of(access).filter(run__in=run_ids)
+    asking = Review.objects.filter(run__root=run).values_list("run", flat=True).distinct()
+    return reviews_of(access).filter(run__in=[run.id, *asking])
 
 
 def review_within(access: Access, run_id: UUID, review_id: UUID) -> Review:

@@ -5,6 +5,7 @@ from runs.pages import (
     detail,
     listing,
     logs,
+    maps,
     outputs,
     reviews,
     starting,
@@ -15,6 +16,7 @@ from runs.pages import (
 _run_pages = [
     path("", detail.run_page, name="run"),
     path("timeline/", timeline.timeline, name="run_timeline"),
+    path("items/", maps.whole_map, name="run_items"),
     path("log/", logs.lines, name="run_log"),
     path("log/download/", logs.download, name="download_log"),
     path("outputs/<uuid:artifact_id>/", outputs.output, name="run_output"),

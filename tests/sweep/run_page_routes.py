@@ -15,6 +15,7 @@ def things(cast):
     enqueue(cast.owner)
     failed = daemon.start()
     failed.report("runs/create_rdr", phase="build", kind="output", name="phase_output", content="x")
+    failed.event("map.started", {"items": 2}, phase="build")
     failed.complete("failed")
     enqueue(cast.owner)
     waiting = daemon.start()
@@ -34,6 +35,7 @@ ROUTES = [
     page("runs/-/readiness/?team=ship"),
     form("runs/-/new/?team=ship", "operator", **RUN),
     *(page(f"runs/{{run}}/{part}") for part in ("", "timeline/", "log/", "log/download/")),
+    page("runs/{failed}/items/?phase=build"),
     page("runs/{failed}/outputs/{output}/"),
     form("runs/{failed}/again/", "operator", **RUN),
     form("runs/{run}/cancel/", "operator"),

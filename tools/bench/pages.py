@@ -62,6 +62,10 @@ def measure_large_runs(rig: Rig) -> Iterator[str]:
         report("complete", item, state="completed")
         rig.inside("items", run_id, size)
 
-    for what, fill, few, many in (("log lines", log, 200, 100_000), ("items", map_, 10, 1_000)):
-        small, large = medians_ms(page_of(fill, few), page_of(fill, many))
-        yield f"{few} {what}: {small:.0f} ms; {many:,}: {large:.0f} ms; {large / small:.2f}x"
+    # The shortest log does not fill the page's 300 lines, so it has less to draw.
+    cases = (("log lines", log, (200, 300, 100_000)), ("items", map_, (10, 1_000)))
+    for what, fill, sizes in cases:
+        *smalls, large = medians_ms(*(page_of(fill, size) for size in sizes))
+        for few, small in zip(sizes, smalls, strict=False):
+            against = f"{sizes[-1]:,}: {large:.0f} ms; {large / small:.2f}x"
+            yield f"{few} {what}: {small:.0f} ms; {against}"

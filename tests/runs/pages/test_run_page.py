@@ -2,6 +2,8 @@ import re
 from uuid import uuid4
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from cliq.core.printed import plain
 from runs.history.models import Run
@@ -106,6 +108,30 @@ def test_the_log_is_read_from_its_end_and_searched_in_full(cast, run, monkeypatc
     assert lines(q="needle") == ["<mark>Needle</mark> &lt;1&gt;"]
     assert see(cast.member, run, "log/download/").text == "Needle <1>\ntwo\nthree\nfour\n"
     assert see(cast.member, run, "log/", after=10**30).status_code == 422
+
+
+def test_a_longer_log_costs_the_page_no_more_rows_under_any_plan(cast, run, monkeypatch):
+    def rows_to_sort():
+        with CaptureQueriesContext(connection) as queries:
+            see(cast.member, run)
+        of_log = [each["sql"] for each in queries if "runs_logline" in each["sql"]]
+        with connection.cursor() as cursor:
+            for sql in of_log:
+                cursor.execute(sql.partition(" LIMIT ")[0])
+                yield len(cursor.fetchall())
+
+    monkeypatch.setattr(logs, "LINES", 2)
+    for count in (5, 100):
+        run.log("line\n" * count)
+        assert list(rows_to_sort()) == [4]
+
+
+def test_each_line_is_found_once_however_far_back_it_is(cast, run, monkeypatch):
+    monkeypatch.setattr(logs, "LINES", 2)
+    run.log("".join(f"<{number}>\n" for number in range(50)))
+    stored = Run.objects.get(id=run.id)
+    for number in range(50):
+        assert [line.text for line in logs.tail_of(stored, f"<{number}>").lines] == [f"<{number}>"]
 
 
 def test_a_cut_log_says_so(cast, run, settings):
@@ -230,7 +256,7 @@ def test_a_large_map_is_summed_up_with_the_items_that_need_a_look(cast, run):
         item.complete(state, error="It broke." if state == "failed" else None)
 
     page = words(see(cast.member, run))
-    assert "build · 1,000 items 997 pending 2 completed 1 failed" in page
+    assert "build · 1,000 items 997 pending 2 completed 1 failed See all" in page
     assert "Item 1 ticket=T-1 It broke. failed" in page
     assert ("T-2" in page, "Nested runs" in page) == (False, False)
 
@@ -253,8 +279,21 @@ def test_more_items_cost_the_page_no_more_queries_or_instances(cast, run, cost_o
     assert cost_of(lambda: see(cast.member, run)) == with_one
     page = see(cast.member, run)
     assert "Tokens in 400" in words(page)
+    assert '<rect class="state-completed" x="996" width="4"' in page.text
+    assert 'class="tiles' not in page.text
+    assert see(cast.member, run, "items/", phase="test").status_code == 404
+    page = see(cast.member, run, "items/", phase="build")
     assert page.text.count('<a class="state-completed"') == 4
     assert 'aria-label="Item 3: completed"' in page.text
+
+
+def test_a_tile_leads_to_its_items_latest_run(cast, run):
+    run.event("map.started", {"items": 11, "done": 1}, phase="build")
+    for item in (HeldRun(run.daemon, str(uuid4()), run.lease_id) for _ in range(2)):
+        item.report("runs/create", parent_run_id=run.id, parent_phase="build", item_index=7)
+
+    tiles = re.findall(r'href="([^"]+)" title="Item (\d+)', see(cast.member, run).text)
+    assert tiles == [(f"{RUNS}{item.id}/", "7")]
 
 
 def test_a_map_that_starts_over_does_not_count_its_earlier_items(cast, run):
