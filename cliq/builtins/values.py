@@ -1,7 +1,6 @@
 """An entry's lists, objects and switches, which a template may have turned into text."""
 
 import json
-from contextlib import suppress
 from typing import Any
 
 from cliq.builtins.connector import Entry, Json
@@ -36,8 +35,11 @@ def is_true(value: object, key: str) -> bool:
 
 def mapping(value: Any, what: str) -> Json:
     """An object, or its JSON."""
-    with suppress(ValueError, RecursionError):
+    message = f"{what} must be a JSON object."
+    try:
         value = json.loads(value, parse_constant=str) if isinstance(value, str) else value
+    except (ValueError, RecursionError) as error:
+        raise AgentError("bad_input", f"{message} {error}.") from None
     if not isinstance(value, dict):
-        raise AgentError("bad_input", f"{what} must be a JSON object.")
+        raise AgentError("bad_input", message)
     return dict(value)

@@ -192,6 +192,7 @@ def test_a_record_is_created_and_updated_from_plain_values(crm):
     )
     assert crm.service.all("deals")[0]["properties"]["amount"] == ""
     assert failure.message == "`b` failed. The text must be a JSON object."
+    assert "line 2 column" in crm.write("update_record", c=deal | {"text": '{\n"a" 1}'}).message
 
 
 def test_a_note_that_could_not_be_attached_is_not_made_again(crm):
