@@ -83,8 +83,8 @@ class Usage:
         keys = [setting.key for setting in spec.settings]
         if name.key not in keys and not (spec.mcp and name.key.startswith("mcp.")):
             message = f"{quote(spec.name)} has no setting {quote(name.key)}."
-            hint = partial(suggest, name.key, keys)
-            text.warn("unknown_setting", message, hint, near=reference.text)
+            meant = partial(suggest, name.key, keys)
+            text.warn("unknown_setting", message, meant, near=reference.text)
         phase = text.phase or ""
         self.settings[reference.name] = name
         self.setting_uses[phase, name] = SettingUse(self.team, phase, spec, name.key)
