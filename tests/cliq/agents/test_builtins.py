@@ -1,6 +1,7 @@
 """The built-ins that need no model, and the example agent."""
 
 import json
+import re
 import threading
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -47,7 +48,13 @@ def test_every_built_in_has_a_program_or_is_the_engines_own_work():
     bare = [
         name for name, path in builtin_paths().items() if not path.with_name("agent.py").exists()
     ]
-    assert (len(builtin_paths()), bare) == (24, ["exec", "team"])
+    assert bare == ["exec", "team"]
+
+
+def test_the_built_ins_are_those_that_the_manual_lists():
+    page = (EXAMPLES.parent / "docs/reference/built-in-agents.md").read_text()
+    agents = page.partition("| `rule` |")[0]
+    assert sorted(re.findall(r"^\| \[?`([\w-]+)`", agents, re.MULTILINE)) == list(builtin_paths())
 
 
 def test_a_released_pin_finds_todays_agent():
