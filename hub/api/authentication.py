@@ -20,8 +20,12 @@ class BearerAuthentication(BaseAuthentication):
 
 
 def bearer_of(request: HttpRequest) -> Actor | None:
+    return bearer_in(request.META.get("HTTP_AUTHORIZATION", ""))
+
+
+def bearer_in(authorization: str) -> Actor | None:
     """None without a token. One that is not live is refused."""
-    scheme, _, secret = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    scheme, _, secret = authorization.partition(" ")
     if scheme.lower() != "bearer":
         return None
     bearer = find_bearer(secret.strip())

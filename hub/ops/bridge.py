@@ -75,6 +75,15 @@ class Exchange:
         self._body: IO[bytes] = BytesIO()
         self._spool: Spool | None = None
 
+    @property
+    def authorization(self) -> str:
+        return str(self._environ.get("HTTP_AUTHORIZATION", ""))
+
+    def peek(self, size: int) -> bytes:
+        """The body, once it is received. Nothing if it is larger than this."""
+        self._body.seek(0)
+        return self._body.read() if int(self._environ["CONTENT_LENGTH"]) <= size else b""
+
     async def receive_body(self) -> Reply | None:
         """Gives a reply if the body is refused."""
         refusal: RefusalError | None
@@ -119,10 +128,10 @@ class Exchange:
         if reply.stream is not None:
             try:
                 chunks = iter(reply.stream if self.scope["method"] != "HEAD" else ())
-                while (chunk := await _in_thread(next, chunks, None)) is not None:
+                while (chunk := await in_thread(next, chunks, None)) is not None:
                     await self.client.write(chunk)
             finally:
-                await _in_thread(reply.stream.close)
+                await in_thread(reply.stream.close)
         await self.client.write(reply.body, is_last=True)
 
     async def refuse(self, reply: Reply) -> None:
@@ -138,10 +147,10 @@ class Exchange:
             self._spool.close()
 
     async def _call(self, extra: Mapping[str, Any]) -> Reply:
-        return await _in_thread(_respond, self._django, {**self._environ, **extra})
+        return await in_thread(_respond, self._django, {**self._environ, **extra})
 
 
-def _in_thread(work: Callable[..., T], *arguments: Any) -> Awaitable[T]:
+def in_thread(work: Callable[..., T], *arguments: Any) -> Awaitable[T]:
     return asyncio.wrap_future(_threads.submit(Context().run, work, *arguments))
 
 

@@ -2,21 +2,19 @@
 
 import json
 import uuid
-from datetime import datetime
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from cliq.core.secrecy import MASK, MCP_SECRET_PREFIX, looks_secret
-from cliq.protocol.daemons import Heartbeat, Poll, Registration
+from cliq.protocol.daemons import Heartbeat, Registration
 from cliq.protocol.inventory import Inventory
 from hub.access.actors import Access, Actor
 from hub.access.permissions import Permission
 from hub.audit import actions as audit
 from hub.audit.models import AuditAction
 from hub.common.errors import ConflictError, ForbiddenError
-from hub.common.sql import fetch
 from hub.tokens.models import Token
 from hub.tokens.queries import only_live
 from runs.daemons import liveness
@@ -25,12 +23,6 @@ from runs.daemons.models import Daemon
 from runs.daemons.programs import keep_programs
 from runs.dispatch.handout import hand_out_soon
 from runs.reports.redaction import redactor_for
-
-_LISTEN = """
-    UPDATE runs_daemon SET is_online = TRUE, last_heartbeat = %s, listening_until = %s
-    WHERE token_id = %s AND "key" = %s AND COALESCE(instance_id = %s, TRUE)
-    RETURNING id
-"""
 
 
 def register_daemon(token: Token, registration: Registration) -> Daemon:
@@ -80,18 +72,6 @@ def hear_from(daemon: Daemon, **fields: Any) -> None:
     Daemon.objects.filter(id=daemon.id).update(
         is_online=True, last_heartbeat=timezone.now(), **fields
     )
-
-
-def listen(token: Token, poll: Poll, until: datetime) -> uuid.UUID | None:
-    """Find the daemon of a poll and hear from it, in one statement. None if there is no such."""
-    times = map(connection.ops.adapt_datetimefield_value, (timezone.now(), until))
-    found = fetch(_LISTEN, *times, token.id, poll.daemon_id, poll.instance_id)
-    return uuid.UUID(str(found[0][0])) if found else None
-
-
-def stop_listening(daemon_id: uuid.UUID, until: datetime) -> None:
-    """Unless a later poll has arrived."""
-    Daemon.objects.filter(id=daemon_id, listening_until=until).update(listening_until=None)
 
 
 def take_heartbeat(daemon: Daemon, beat: Heartbeat) -> None:

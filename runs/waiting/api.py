@@ -2,7 +2,6 @@
 
 import time
 from datetime import timedelta
-from functools import partial
 from typing import Any, Literal
 
 import orjson
@@ -16,12 +15,11 @@ from cliq.protocol.commands import PollReply
 from cliq.protocol.daemons import LONGEST_POLL_MS, Poll
 from hub.api.bodies import Body, parse
 from hub.api.endpoints import BEARER_OR_BROWSER, Call, actor_of, query_of, route
-from hub.api.fields import (
-    Uuid,
-)
+from hub.api.fields import Uuid
 from hub.api.schema import error_responses
-from runs.callers import DAEMONS, own_daemon, readable_run, token_of
-from runs.daemons.actions import hear_from, listen, stop_listening
+from runs.callers import DAEMONS, own_daemon, readable_run
+from runs.daemons.actions import hear_from
+from runs.daemons.listening import Listener
 from runs.dispatch import delivery
 from runs.dispatch.handout import hand_out
 from runs.history.bodies import EntryNumber
@@ -29,7 +27,6 @@ from runs.history.models import Event
 from runs.history.serializers import EventReply, LogLineReply
 from runs.history.sizes import next_batch
 from runs.waiting.wait import Wait
-from runs.waiting.watcher import HAND_OUT_SECONDS
 
 _KEEP_ALIVE_SECONDS = 15
 _FRAME = {  # the schema of one server-sent event
@@ -53,26 +50,18 @@ class StreamQuery(Body):
 def poll(request: Request) -> Response:
     """Answer commands, and wait for more. A command comes again until it is answered"""
     call, body, wait = Call(request), parse(Poll, request.data), Wait.of(request)
-    seconds = min(body.wait_ms, LONGEST_POLL_MS) / 1000 if wait.is_held else 0
-    until = timezone.now() + timedelta(seconds=seconds)
-    if not wait.calls:
-        wait.deadline = time.monotonic() + seconds
-        # An idle fleet sends hundreds of these a second, so the watcher looks for them all at once.
-        is_idle = not body.responses and seconds > 2 * HAND_OUT_SECONDS
-        if is_idle and (daemon_id := listen(token_of(call), body, until)):
-            wait.daemon_id, wait.realm_id = daemon_id, token_of(call).realm_id
-            wait.on_abandon = partial(stop_listening, daemon_id, until)
-            return Response(PollReply(commands=[]).model_dump())
     daemon = own_daemon(call, body.daemon_id, body.instance_id)
-    if not wait.calls:
-        wait.on_abandon = partial(stop_listening, daemon.id, until)
+    if wait.listener is None:
+        seconds = min(body.wait_ms, LONGEST_POLL_MS) / 1000 if wait.is_held else 0
+        until = timezone.now() + timedelta(seconds=seconds)
+        wait.deadline = time.monotonic() + seconds
+        wait.listener = Listener(daemon.id, daemon.realm_id, until)
         delivery.take_answers(daemon, body.responses)
         # It listens before it looks, so that a run which is queued in between cannot be missed.
         hear_from(daemon, listening_until=until)
         hand_out(daemon.realm_id, to=daemon)
     if commands := delivery.deliver(daemon):
-        assert wait.on_abandon
-        wait.on_abandon()
+        wait.listener.note_served()
     else:
         wait.daemon_id = daemon.id
     return Response(PollReply(commands=commands).model_dump())

@@ -9,13 +9,17 @@ from django.urls import reverse
 
 from hub.ops.bridge import Exchange, Handler, Reply
 from hub.ops.stopping import stopping
+from runs.daemons.listening import IdlePoll
+from runs.waiting.roll_call import RollCall, idle_poll_of
 from runs.waiting.wait import SCOPE_KEY, Wait
 from runs.waiting.watcher import Watcher
+
+_NO_COMMANDS = Reply(200, [(b"content-type", b"application/json")], b'{"commands":[]}')
 
 
 class Shell:
     def __init__(self) -> None:
-        self._watcher = Watcher()
+        self._roll_call, self._watcher = RollCall(), Watcher()
         self._watcher.start()
         self.handlers: dict[str, Handler] = {
             reverse("poll"): self._poll,
@@ -24,15 +28,24 @@ class Shell:
 
     async def _poll(self, exchange: Exchange) -> None:
         with _held(exchange) as (wait, gone):
-            reply = await _call(exchange, wait)
-            if wait.realm_id:
-                self._watcher.hand_out_soon(wait.realm_id)
+            poll = idle_poll_of(exchange)
+            is_settled = poll is not None and await self._park(poll, wait, gone)
+            reply = _NO_COMMANDS if is_settled else await _call(exchange, wait)
             while wait.daemon_id and await self._has_news(wait, gone):
                 reply = await _call(exchange, wait)
             if not gone.done():
                 await exchange.send(reply)
-            elif wait.on_abandon:
-                self._watcher.do_soon(wait.on_abandon)
+            elif wait.listener:
+                self._watcher.do_soon(wait.listener.note_gone)
+
+    async def _park(self, poll: IdlePoll, wait: Wait, gone: asyncio.Future[None]) -> bool:
+        """In place of the view's first call. False if that has to be made."""
+        if (listener := await self._roll_call.join(poll, gone)) is None:
+            return gone.done()
+        wait.listener, wait.daemon_id = listener, listener.daemon_id
+        wait.deadline = time.monotonic() + poll.seconds
+        self._watcher.hand_out_soon(listener.realm_id)
+        return True
 
     async def _stream(self, exchange: Exchange) -> None:
         with _held(exchange) as (wait, gone):
@@ -73,6 +86,4 @@ def _held(exchange: Exchange) -> Iterator[tuple[Wait, asyncio.Future[None]]]:
 async def _call(exchange: Exchange, wait: Wait) -> Reply:
     """Each call goes through all of Django, so a token that has been revoked is refused."""
     wait.daemon_id = wait.run_id = None
-    reply = await exchange.call()
-    wait.calls += 1
-    return reply
+    return await exchange.call()

@@ -1,11 +1,12 @@
 """What a view and the shell around it tell each other."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 from uuid import UUID
 
 from rest_framework.request import Request
+
+from runs.daemons.listening import Listener
 
 SCOPE_KEY = "cliq.wait"
 
@@ -15,14 +16,12 @@ class Wait:
     """It lasts for one request, however often the view is called."""
 
     is_held: bool = True  # false without the shell, where nothing can wait
-    calls: int = 0  # before this one
     # The view sets one of these each time that it wants to be called again.
     daemon_id: UUID | None = None  # when that daemon has a command
     run_id: UUID | None = None  # when that run has an entry past `after_id`
     after_id: int = 0
-    realm_id: UUID | None = None  # whose queue the view has left for the watcher to hand out
     deadline: float = 0  # by `time.monotonic`
-    on_abandon: Callable[[], object] | None = None
+    listener: Listener | None = None  # once a poll's daemon is marked as listening
 
     @classmethod
     def of(cls, request: Request) -> Self:

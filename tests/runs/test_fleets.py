@@ -1,19 +1,25 @@
 """Many daemons that are alike cost dispatch no more than one, and an idle poll costs little."""
 
 import uuid
+from datetime import timedelta
+
+from django.utils import timezone
 
 from hub.tokens.models import Token
+from runs.daemons.listening import IdlePoll, listen
 from runs.daemons.models import Daemon
+from runs.dispatch.handout import hand_out
 from runs.waiting.wait import SCOPE_KEY, Wait
 from runs.waiting.watcher import Watcher
 from tests.support.dispatch import enqueue, inventory, publish
 
 
-def hold_poll(daemon, **body):
-    """As the shell calls the view. Gives the reply, and what the request then waits for."""
-    body, wait = {"daemon_id": daemon.id, **body}, Wait()
-    scope = {"asgi.scope": {SCOPE_KEY: wait}}
-    return daemon.api.client.post("/v1/sync/poll", body, "application/json", **scope), wait
+def idle_poll(daemon, *, key=None, instance_id=None, seconds=25):
+    return IdlePoll(f"Bearer {daemon.api.token}", key or daemon.id, instance_id, seconds)
+
+
+def hold_poll(daemon):
+    assert listen([idle_poll(daemon)])
 
 
 def holder_of(run_id):
@@ -56,32 +62,68 @@ def test_those_that_lack_the_same_are_named_together_until_one_changes(cast, pai
     assert last.receive()["body"]["run_id"] == run_id
 
 
-def test_an_idle_poll_makes_two_queries_and_the_watcher_hands_it_what_was_queued(
-    cast, daemon, django_assert_num_queries
-):
+def test_the_watcher_hands_what_was_queued_to_an_idle_daemon_once_it_listens(cast, daemon):
     run_id = enqueue(cast.operator)
-    daemon.heartbeat()  # which notes the token's use
     Daemon.objects.update(is_online=False)
 
-    with django_assert_num_queries(2):
-        reply, wait = hold_poll(daemon)
-    held = Daemon.objects.get(is_online=True, listening_until__isnull=False)
-    assert (reply.json(), wait.daemon_id) == ({"commands": []}, held.id)
+    [listener] = listen([idle_poll(daemon)]).values()
+    assert Daemon.objects.get(is_online=True, listening_until=listener.until).key == daemon.id
 
     watcher = Watcher()
-    watcher.hand_out_soon(wait.realm_id)
+    watcher.hand_out_soon(listener.realm_id)
     watcher.look()
     assert holder_of(run_id) == "box"
-    wait.on_abandon()
+    listener.note_gone()
     assert Daemon.objects.get().listening_until is None
 
 
-def test_an_idle_poll_is_refused_as_any_other_is(cast, pair):
-    mine = uuid.uuid4()
-    daemon, other = pair(instance_id=mine), pair()
+def test_idle_polls_with_one_token_cost_as_many_queries_as_one(daemon, cost_of):
+    for key in "abcde":
+        daemon.api.data("daemons/register", daemon_id=key)
+    polls = [idle_poll(daemon, key=key) for key in "abcde"]
 
-    assert hold_poll(daemon, instance_id=mine)[0].status_code == 200
-    assert hold_poll(daemon, instance_id=uuid.uuid4())[0].status_code == 409
-    assert hold_poll(other, daemon_id=daemon.id)[0].status_code == 404
-    cast.admin.api.data("auth/revoke_token", token_id=Token.objects.get(daemons__key=daemon.id).id)
-    assert hold_poll(daemon)[0].status_code == 401
+    assert cost_of(lambda: listen(polls)) == cost_of(lambda: listen(polls[:1]))
+    assert Daemon.objects.exclude(listening_until=None).count() == 5
+
+
+def test_each_daemon_listens_for_as_long_as_its_own_poll(pair):
+    brief, patient = idle_poll(pair(), seconds=5), idle_poll(pair(), seconds=60)
+
+    listen([brief, patient])
+
+    until = dict(Daemon.objects.values_list("key", "listening_until"))
+    assert until[patient.key] - until[brief.key] == timedelta(seconds=55)
+
+
+def test_an_idle_poll_that_the_view_would_refuse_is_left_to_it(cast, pair):
+    mine = uuid.uuid4()
+    daemon, other, revoked = pair(instance_id=mine), pair(), pair()
+    token = Token.objects.get(daemons__key=revoked.id)
+    cast.admin.api.data("auth/revoke_token", token_id=token.id)
+    good = idle_poll(daemon, instance_id=mine)
+    bad = [
+        idle_poll(daemon, instance_id=uuid.uuid4()),
+        idle_poll(daemon, key=other.id),
+        idle_poll(other, key=daemon.id),
+        idle_poll(revoked),
+        IdlePoll(f"Bearer {cast.admin.api.token}", other.id, None, 25),
+        IdlePoll("", other.id, None, 25),
+    ]
+
+    assert list(listen([*bad, good])) == [good]
+    assert Daemon.objects.exclude(listening_until=None).get().key == daemon.id
+
+
+def test_a_daemon_that_is_given_a_command_late_in_its_poll_has_not_been_silent(cast, daemon):
+    [listener] = listen([idle_poll(daemon)]).values()
+    Daemon.objects.update(last_heartbeat=timezone.now() - timedelta(seconds=24))
+    enqueue(cast.operator)
+    hand_out(listener.realm_id)
+
+    woken = {"asgi.scope": {SCOPE_KEY: Wait(listener=listener)}}
+    body = {"daemon_id": daemon.id}
+    reply = daemon.api.client.post("/v1/sync/poll", body, "application/json", **woken)
+
+    assert len(reply.json()["commands"]) == 1
+    assert Daemon.objects.get().listening_until is None
+    assert not Daemon.objects.get().is_silent_for(timedelta(seconds=20))

@@ -64,6 +64,26 @@ def test_a_poll_is_held_until_there_is_a_command(hub):
     assert (command["body"]["run_id"], command["delivery_count"]) == (run_id, 1)
 
 
+def test_of_idle_polls_that_come_together_each_gets_its_own_answer(hub):
+    machine, other = Machine(hub, "together"), Machine(hub, "another")
+    run_id = machine.enqueue()
+    polls = [
+        (machine.api, {"daemon_id": machine.id}),
+        (machine.api, {"daemon_id": other.id}),
+        (machine.api, {"daemon_id": machine.id, "wait_ms": "soon"}),
+        (hub.owner, {"daemon_id": machine.id}),
+        (Session(hub.url, "cliq_dt_unknown"), {"daemon_id": machine.id}),
+        (other.api, {"daemon_id": other.id, "wait_ms": 3000}),
+    ]
+
+    with ThreadPoolExecutor(len(polls)) as pool:
+        replies = list(pool.map(lambda p: p[0].http.post("sync/poll", json=p[1]), polls))
+
+    assert [each.status_code for each in replies] == [200, 404, 422, 403, 401, 200]
+    assert replies[0].json()["commands"][0]["body"]["run_id"] == run_id
+    assert replies[-1].json() == {"commands": []}
+
+
 def test_a_token_that_is_revoked_during_a_poll_gets_no_command(hub):
     machine = Machine(hub, "revoked")
     run_id = machine.start()

@@ -19,6 +19,7 @@ class Api:
     """The HTTP API, as the bearer of one token."""
 
     def __init__(self, token=None):
+        self.token = token
         self.client = Client(headers={"Authorization": f"Bearer {token}"} if token else {})
 
     def post(self, route, /, **body):
