@@ -27,7 +27,7 @@ from cliq.daemon.sender import ReportSender
 from cliq.daemon.tester import Tester
 from cliq.engine import Ending, Journal
 from cliq.engine.journal import remove
-from cliq.protocol.commands import CommandResponse
+from cliq.protocol.commands import CommandResponse, Delivery
 from cliq.protocol.daemons import ID_IN_USE, Deregistration, Heartbeat, Poll, Registration
 from cliq.protocol.features import Feature
 from cliq.protocol.inventory import Inventory
@@ -78,6 +78,8 @@ class _Service:
         self._look_now = asyncio.Event()
         self._builder = Builder(self._look_now.set)
         self._beat_due = 0.0
+        # While the Hub is known to agree that it holds no run, its polls stand for heartbeats.
+        self._is_idle = False
         # A run that starts while a heartbeat without it is on its way would be taken for lost.
         self._listing_runs = asyncio.Lock()
         self._taking_stock = asyncio.Lock()
@@ -100,7 +102,7 @@ class _Service:
         return fault
 
     def _hurry(self) -> None:
-        self._beat_due = 0
+        self._beat_due, self._is_idle = 0, False
         self._builder.hurry()
         self._look_now.set()
         self._connection.hurry()
@@ -167,12 +169,20 @@ class _Service:
         while True:
             poll = Poll(daemon_id=self._id, instance_id=self._instance_id, responses=responses)
             try:
-                deliveries = await self._connection.retry(partial(self._connection.poll, poll))
+                deliveries = await self._connection.retry(partial(self._poll, poll))
             except HubError as refusal:
                 self._dismiss(refusal)
                 return
             async with self._listing_runs:
                 responses = [await commands.obey(each) for each in deliveries]
+                self._is_idle &= not deliveries
+
+    async def _poll(self, poll: Poll) -> list[Delivery]:
+        try:
+            return await self._connection.poll(poll)
+        except HubError:
+            self._is_idle = False  # the Hub may come back from a backup, with runs that have ended
+            raise
 
     async def _keep_in_touch(self) -> None:
         while True:
@@ -189,7 +199,7 @@ class _Service:
                 take_inventory_or_fault, workspaces, self._builder, self._warn
             )
             try:
-                if inventory != self._inventory or time.monotonic() >= self._beat_due:
+                if inventory != self._inventory or self._is_beat_due():
                     await self._beat(inventory)
             except HubError as error:
                 if error.status in (HTTPStatus.NOT_FOUND, HTTPStatus.CONFLICT):
@@ -198,6 +208,10 @@ class _Service:
                     self._warn(f"The Hub refused a heartbeat. {error}")
             except TimeoutError:
                 self._warn("The Hub did not answer a heartbeat in time.")
+
+    def _is_beat_due(self) -> bool:
+        self._is_idle &= not self._runner.run_ids(self._id)  # a local run needs no command
+        return not self._is_idle and time.monotonic() >= self._beat_due
 
     async def _forget_old_runs(self) -> None:
         """Apart from the heartbeats, which must not wait for a thousand worktrees."""
@@ -215,9 +229,10 @@ class _Service:
                 inventory=None if inventory == self._inventory else inventory,
             )
             await self._connection.send(beat)
-        self._inventory = inventory
-        if not self._look_now.is_set():
-            self._beat_due = time.monotonic() + HEARTBEAT_SECONDS
+            self._inventory = inventory
+            if not self._look_now.is_set():
+                self._beat_due = time.monotonic() + HEARTBEAT_SECONDS
+                self._is_idle = not beat.run_ids
 
     def _warn(self, text: str) -> None:
         if text not in self._warnings:
