@@ -120,20 +120,21 @@ def _match(realm: Realm, free: QuerySet[Daemon]) -> None:
     columns = ("plan", "starter", "bound_to", "workspace", "worktree")
     queue = _queued().filter(~_WAITS_ITS_TURN, realm=realm).order_by("-priority", "created_at")
     rows = queue.values_list("id", "team_label", "runs_on", "concurrency", *columns)
-    for run_id, team, labels, limits, *wants in rows:
+    for number, (run_id, team, labels, limits, *wants) in enumerate(rows, 1):
         if tuple(wants) in stuck or not places.admit(team, limits):
             continue
         plan_id, starter_id, bound_to_id, workspace, worktree = wants
         allowed = free.filter(_is_allowed_by(bound_to_id), takes_runs_of(starter_id))
-        allowed = allowed.exclude(id__in=taken.closed_to(workspace, worktree))
+        if closed := taken.closed_to(workspace, worktree):
+            allowed = allowed.exclude(id__in=closed)
         daemon = chooser.choose(allowed, partial(is_fit, plan_id, labels, workspace))
         if daemon is None:
             stuck.add(tuple(wants))
         elif not _is_barred(run_id, realm) and _lease(run_id, daemon):
-            taken.add(daemon.id, workspace, worktree)
-            places.take(team, limits)
-            if not free.exists():
+            if number == len(rows) or not free.exists():
                 return
+            places.take(team, limits)
+            taken.add(daemon.id, workspace, worktree)
 
 
 class _Chooser:

@@ -38,7 +38,9 @@ def _is_working(connection: psycopg.Connection) -> bool:
     now = time.monotonic()
     try:
         if now > _trusted_until.get(connection, 0) or _has_spoken(connection):
-            connection.execute("")
+            # Any statement would test it. A query can seem dear enough to compile when statistics
+            # are stale, and compiling takes many times as long as running any of ours.
+            connection.execute("SET jit = off")
             _trusted_until[connection] = now + _TRUSTED_SECONDS
     except psycopg.Error:
         return False

@@ -32,3 +32,7 @@ def test_times_are_read_in_utc(db):
     [[moment]] = fetch("SELECT timestamptz '2026-03-01 01:30:00.000005+02'")
 
     assert (moment, moment.tzinfo) == (datetime(2026, 2, 28, 23, 30, 0, 5, UTC), UTC)
+
+
+def test_no_query_is_compiled(db):
+    assert fetch("SHOW jit") == [("off",)]
