@@ -31,7 +31,7 @@ from hub.access.permissions import Permission
 from hub.audit import actions as audit
 from hub.audit.models import AuditAction
 from hub.common.errors import ConflictError, ForbiddenError, InvalidError
-from hub.common.sql import insert_unless_taken
+from hub.common.sql import insert, insert_unless_taken
 from hub.orgs.models import Org
 
 IN_USE = "agent/in_use"
@@ -210,7 +210,10 @@ def store_version(
     version.origin, version.has_typed_settings = dict(checked.origin), True
     version.manifest_json = json.dumps(checked.manifest, ensure_ascii=False, separators=(",", ":"))
     version.registered_by, version.updated_at = by, timezone.now()
-    version.save()
+    if outcome is Outcome.CREATED:
+        insert(version)
+    else:
+        version.save()
     if not is_new:
         update_latest(access, agent)
     return version, outcome

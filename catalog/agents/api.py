@@ -7,6 +7,7 @@ from rest_framework.fields import BooleanField, CharField
 
 from catalog.agents import actions, bodies, queries, serializers
 from catalog.agents.details import versions_and_users
+from catalog.agents.listing import VersionFilter, list_versions
 from catalog.agents.models import AgentVersion
 from catalog.agents.serializers import describe
 from catalog.teams.impact import broken_by_agent
@@ -64,13 +65,9 @@ def get(call: Call, body: bodies.AgentFilter) -> Result:
 
     All rows, unless `limit` or `cursor` is sent.
     """
-    rows, next_cursor = queries.list_versions(
+    rows, next_cursor = list_versions(
         call.authorize(Permission.READ).org,
-        query=body.query,
-        names=body.names,
-        agent_type=body.agent_type,
-        format=body.format,
-        latest_only=body.latest_only,
+        VersionFilter(body.query, body.names, body.agent_type, body.format, body.latest_only),
         include_manifest=body.include_manifest,
         limit=body.limit or (None if body.cursor is None else DEFAULT_LIMIT),
         cursor=body.cursor,

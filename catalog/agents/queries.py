@@ -1,11 +1,9 @@
 """Reading the agents that an org can use: its own, and the built-ins that those do not shadow."""
 
-from collections.abc import Collection, Iterable
-from functools import lru_cache
-from typing import Any
+from collections.abc import Iterable
 from uuid import UUID
 
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import F, Q, QuerySet
 
 from catalog.agents.models import Agent, AgentVersion
 from cliq.core.builtins import builtin_manifests
@@ -13,11 +11,9 @@ from cliq.core.phases.operations import Operation, operations_of
 from cliq.core.spec import AGENT_TYPES
 from cliq.core.wording import quote, suggest, with_hint
 from hub.common.errors import NotFoundError
-from hub.common.paging import Keyset
 from hub.common.sql import Select
 from hub.orgs.models import Org
 
-_BY_NAME = Keyset(AgentVersion, "agent__key", "-rank")
 # Of an org's agent and the built-in that it shadows, the org's comes first.
 _WITH_ITS_LATEST = Select(
     *(Agent, AgentVersion),
@@ -40,38 +36,19 @@ def latest_versions(org: Org) -> QuerySet[AgentVersion]:
     return latest.select_related("agent").order_by("agent__key")
 
 
-def list_versions(
-    org: Org,
-    *,
-    query: str = "",
-    names: Collection[str] = (),
-    limit: int | None = None,
-    cursor: str | None = None,
-    latest_only: bool = False,
-    include_manifest: bool = True,
-    **equal: str | None,
-) -> tuple[list[dict[str, Any]], str | None]:
-    """Rows for a reply, by name and then from the latest version down; and the next cursor."""
-    found = _version_rows(org.id, include_manifest).filter(
-        matching(words_of(query)),
-        _BY_NAME.after(_BY_NAME.position(cursor)),
-        Q(agent__key__in=[name.lower() for name in names]) if names else Q(),
-        Q(agent__latest=F("id")) if latest_only else Q(),
-        **{column: value for column, value in equal.items() if value},
-    )
-    rows = list(found[: limit + 1] if limit else found)
-    if limit is None or len(rows) <= limit:
-        return rows, None
-    return rows[:limit], _BY_NAME.cursor_at(rows[limit - 1][name] for name in ("key", "rank"))
-
-
 def words_of(query: str) -> tuple[str, ...]:
     return tuple(query.casefold().split()[:20])
 
 
 def matching(words: Iterable[str]) -> Q:
     """Every word begins the type, or is in the name, description or an action's or part's name."""
-    return Q(*(Q(search_text__contains=word) | _of_type(word) for word in words))
+    return Q(
+        *(Q(search_text__contains=w) | Q(agent_type__in=types_starting_with(w)) for w in words)
+    )
+
+
+def types_starting_with(word: str) -> list[str]:
+    return [name for name in AGENT_TYPES if name.startswith(word)]
 
 
 def find_version(org: Org, name: str, version: str | None = None) -> AgentVersion | None:
@@ -126,29 +103,6 @@ def history_of(agent: Agent) -> QuerySet[AgentVersion]:
 
 def shadows_builtin(agent: Agent) -> bool:
     return not agent.is_builtin and agent.key in builtin_manifests()
-
-
-@lru_cache(256)
-def _version_rows(org_id: UUID, include_manifest: bool) -> QuerySet[AgentVersion, Any]:
-    """Kept because building it takes longer than running it. Filter it, and never evaluate it."""
-    # With `_visible_to` or with `Exists`, PostgreSQL would read all the org's agents for one page.
-    shadow = Agent.objects.filter(org=org_id, key=OuterRef("agent__key")).values("id")
-    versions = AgentVersion.objects.alias(shadow=Subquery(shadow)).filter(
-        Q(agent__org=org_id) | Q(agent__org=None, shadow=None)
-    )
-    rows: QuerySet[AgentVersion, Any] = versions.order_by(*_BY_NAME.order).values(
-        *("id", "version", "created_at", "updated_at"),
-        *("rank", "description", "agent_type", "format"),
-        key=F("agent__key"),
-        name=F("agent__name"),
-        is_system=F("agent__is_builtin"),
-        **({"manifest": F("manifest_json")} if include_manifest else {}),
-    )
-    return rows
-
-
-def _of_type(start: str) -> Q:
-    return Q(agent_type__in=[name for name in AGENT_TYPES if name.startswith(start)])
 
 
 def _visible_to(org_id: UUID, prefix: str = "") -> Q:

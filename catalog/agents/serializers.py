@@ -1,14 +1,16 @@
 """The replies of `agents/…`."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
+from orjson import Fragment
 from rest_framework import serializers
 
 from catalog.agents.actions import Outcome
+from catalog.agents.listing import ListedVersion
 from catalog.agents.models import AgentVersion
-from hub.api.serializers import EpochMillis, Problem, Reply, StoredJson
+from hub.api.serializers import EpochMillis, Problem, Reply, StoredJson, epoch_millis
 
 
 class AgentReply(Reply):
@@ -28,20 +30,19 @@ class AgentReply(Reply):
 class AgentRows(serializers.Field[Any, Any, Any, Any]):
     """A list of `AgentReply`, written directly, since it may have thousands of rows."""
 
-    def to_representation(self, value: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
-        millis, stored = EpochMillis().to_representation, StoredJson().to_representation
+    def to_representation(self, value: Iterable[ListedVersion]) -> list[dict[str, Any]]:
         return [
             {
-                "id": row["id"],
-                "name": row["name"],
-                "version": row["version"],
-                "description": row["description"],
-                "agent_type": row["agent_type"],
-                "format": row["format"],
-                "is_system": row["is_system"],
-                "created_at": millis(row["created_at"]),
-                "updated_at": millis(row["updated_at"]),
-                **({"manifest": stored(row["manifest"])} if "manifest" in row else {}),
+                "id": row.id,
+                "name": row.name,
+                "version": row.version,
+                "description": row.description,
+                "agent_type": row.agent_type,
+                "format": row.format,
+                "is_system": row.is_builtin,
+                "created_at": epoch_millis(row.created_at),
+                "updated_at": epoch_millis(row.updated_at),
+                **({"manifest": Fragment(row.manifest_json)} if row.manifest_json else {}),
             }
             for row in value
         ]

@@ -9,6 +9,7 @@ from drf_spectacular.utils import extend_schema_field, inline_serializer
 from rest_framework import serializers
 
 EPOCH = datetime.fromtimestamp(0, UTC)
+_MILLISECOND = timedelta(milliseconds=1)
 
 
 class Reply(serializers.Serializer[Any]):
@@ -18,7 +19,11 @@ class Reply(serializers.Serializer[Any]):
 @extend_schema_field({"type": "integer", "description": "Milliseconds since the epoch."})
 class EpochMillis(serializers.Field[datetime, Any, int, Any]):
     def to_representation(self, value: datetime) -> int:
-        return (value - EPOCH) // timedelta(milliseconds=1)
+        return epoch_millis(value)
+
+
+def epoch_millis(moment: datetime) -> int:
+    return (moment - EPOCH) // _MILLISECOND
 
 
 class TextOrNull(serializers.CharField):

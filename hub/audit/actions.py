@@ -4,6 +4,7 @@ from typing import Any
 
 from hub.access.actors import Access, Actor
 from hub.audit.models import AuditAction, AuditEvent
+from hub.common.sql import insert
 from hub.orgs.models import Org
 
 
@@ -21,7 +22,7 @@ def record_personal(actor: Actor, action: AuditAction, target: object, /, **deta
 def record_in(
     org: Org | None, actor: Actor, action: AuditAction, target: object, /, **details: Any
 ) -> None:
-    AuditEvent.objects.create(
+    event = AuditEvent(
         org=org,
         user=actor.user,
         token_id=actor.token.id if actor.token else None,
@@ -30,3 +31,4 @@ def record_in(
         target=str(target),
         details=details,
     )
+    insert(event)

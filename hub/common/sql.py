@@ -1,21 +1,44 @@
-"""Model instances from a join that is written in SQL.
+"""Reading and writing models' rows in SQL that SQLite and PostgreSQL share.
 
 Building a query costs the ORM about twice what running it does. That matters only for the few that
 `make bench` shows, and `Manager.raw` would not do for those, as it reads one table at a time.
 """
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC
+from functools import cache
+from itertools import islice
 from typing import Any
 from uuid import UUID
 
 from django.db import DEFAULT_DB_ALIAS, connection
 from django.db.models import DateTimeField, Field, JSONField, Model
 
+Parameter = str | UUID | None
+
+
+class Columns:
+    """Some fields, from any of the tables in a statement."""
+
+    def __init__(self, fields: Iterable["Field[Any, Any]"]) -> None:
+        self._fields = list(fields)
+        names = (f'{field.model._meta.db_table}."{field.column}"' for field in self._fields)
+        self._select = f"SELECT {', '.join(names)}"
+        self._json_places = [at for at, f in enumerate(self._fields) if isinstance(f, JSONField)]
+
+    def read(self, rest: str, *parameters: Parameter) -> list[list[Any]]:
+        """Their values in each row, as the ORM would give them. `rest` starts with FROM."""
+        rows = [list(row) for row in fetch(f"{self._select} {rest}", *parameters)]
+        has_types = connection.vendor == "postgresql"
+        for at in self._json_places if has_types else range(len(self._fields)):
+            for row in rows:
+                row[at] = _read(self._fields[at], row[at])
+        return rows
+
 
 class Select:
-    """The columns of some models, and the rest of a statement that SQLite and PostgreSQL share."""
+    """The instances of some models, from one statement."""
 
     def __init__(
         self,
@@ -24,58 +47,68 @@ class Select:
         only: Collection[str] = (),
         defer: Collection[str] = (),
     ) -> None:
-        self._fields = {
-            model: [
-                field
-                for field in model._meta.concrete_fields
-                if field.name not in defer and (field.name in only or not only)
-            ]
+        fields = [
+            field
             for model in models
-        }
-        columns = (
-            f'{model._meta.db_table}."{field.column}"'
-            for model, fields in self._fields.items()
-            for field in fields
-        )
-        self._sql = f"SELECT {', '.join(columns)} {sql}"
+            for field in model._meta.concrete_fields
+            if field.name not in defer and (field.name in only or not only)
+        ]
+        self._columns, self._sql = Columns(fields), sql
+        self._names = {model: [f.attname for f in fields if f.model is model] for model in models}
 
-    def rows(self, *parameters: str | UUID) -> list[list[Any]]:
+    def rows(self, *parameters: Parameter) -> list[list[Any]]:
         """In each row, an instance of each model, or None where an outer join found nothing."""
-        return [self._instances(row) for row in fetch(self._sql, *parameters)]
+        return [self._instances(row) for row in self._columns.read(self._sql, *parameters)]
 
     def _instances(self, row: Sequence[Any]) -> list[Model | None]:
         stored = iter(row)
         instances: list[Model | None] = []
-        for model, fields in self._fields.items():
-            values = {field.attname: _read(field, next(stored)) for field in fields}
-            if values[model._meta.pk.attname] is None:
-                instances.append(None)
-            else:
-                instances.append(model.from_db(DEFAULT_DB_ALIAS, [*values], [*values.values()]))
+        for model, names in self._names.items():
+            values = list(islice(stored, len(names)))
+            is_found = values[names.index(model._meta.pk.attname)] is not None
+            instances.append(model.from_db(DEFAULT_DB_ALIAS, names, values) if is_found else None)
         return instances
 
 
-def fetch(sql: str, *parameters: str | UUID | None) -> list[tuple[Any, ...]]:
+def fetch(sql: str, *parameters: Parameter) -> list[tuple[Any, ...]]:
     """The rows as the database gives them."""
     with connection.cursor() as cursor:
         cursor.execute(sql, [p.hex if isinstance(p, UUID) else p for p in parameters])
         return list(cursor.fetchall())
 
 
+def places_for(values: Collection[object]) -> str:
+    return ", ".join(["%s"] * len(values))
+
+
+def insert(row: Model) -> None:
+    """Save a new row that has its id, and no field left for the database to fill in."""
+    _insert(row, "")
+
+
 def insert_unless_taken(row: Model) -> bool:
     """False if a unique constraint is in the way. The ORM needs a savepoint to tell that."""
-    fields, table = row._meta.concrete_fields, row._meta.db_table
-    columns = ", ".join(f'"{field.column}"' for field in fields)
-    places = ", ".join(["%s"] * len(fields))
+    return _insert(row, "ON CONFLICT DO NOTHING")
+
+
+def _insert(row: Model, ending: str) -> bool:
+    fields = row._meta.concrete_fields
     with connection.cursor() as cursor:
         cursor.execute(
-            f"INSERT INTO {table} ({columns}) VALUES ({places}) ON CONFLICT DO NOTHING",
+            f"{_insertion(type(row))} {ending}",
             [field.get_db_prep_save(field.pre_save(row, True), cursor.db) for field in fields],
         )
         if not cursor.rowcount:
             return False
     row._state.adding, row._state.db = False, DEFAULT_DB_ALIAS
     return True
+
+
+@cache
+def _insertion(model: type[Model]) -> str:
+    columns = [f'"{field.column}"' for field in model._meta.concrete_fields]
+    table = model._meta.db_table
+    return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({places_for(columns)})"
 
 
 def _read(field: "Field[Any, Any]", stored: Any) -> Any:
