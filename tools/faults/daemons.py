@@ -3,17 +3,17 @@
 import json
 import shutil
 import signal
-import time
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from tools.faults import samples
 from tools.faults.disks import CannotMountError, filled, small_disk
+from tools.faults.load import wait_until
 from tools.faults.site import Caller, Site
 from tools.local_daemon import LocalDaemon
 
-_PATIENCE = 60  # seconds, after which a run counts as hanging
+_until = partial(wait_until, pause=0.2, patience=60)  # after that, a run counts as hanging
 _AGENT = """\
 from cliq.sdk import BaseAgent
 
@@ -137,10 +137,3 @@ def _expect(owner: Caller, what: str, run_id: str, state: str, words: str = "") 
     tally.expect(what, run["state"], state)
     if words not in (run["error"] or ""):
         tally.fault(f"{what} does not say `{words}`: {run['error']}")
-
-
-def _until(condition: Callable[[], object]) -> bool:
-    deadline = time.monotonic() + _PATIENCE
-    while not (is_met := bool(condition())) and time.monotonic() < deadline:
-        time.sleep(0.2)
-    return is_met

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tools.faults.stalls import MB
+from tools.faults.site import MB
 
 
 class CannotMountError(RuntimeError):

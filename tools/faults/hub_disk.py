@@ -8,8 +8,8 @@ import httpx
 
 from tools.faults import samples
 from tools.faults.disks import CannotMountError, filled, small_disk
-from tools.faults.site import Site
-from tools.faults.stalls import MB, started_run, upload_path
+from tools.faults.site import MB, Site
+from tools.faults.stalls import started_run, upload_path
 
 _FILE_MB = 4
 

@@ -14,11 +14,10 @@ from typing import Any
 import httpx
 
 from tools.faults import samples
-from tools.faults.site import Caller, Site
+from tools.faults.site import MB, Caller, Site
 from tools.faults.stand_in import Held, StandIn
 from tools.local_hub import PASSWORD
 
-MB = 2**20
 _QUICK = 2.0  # seconds
 _NUMBERS = count()
 

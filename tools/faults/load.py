@@ -42,11 +42,14 @@ def mixed_load(owner: Caller) -> Iterator[None]:
     ledger.compare()
 
 
-def wait_until(condition: Callable[[], object], *, pause: float = 0.5) -> None:
-    """It gives up in silence, and leaves it to the checks to say what is stuck."""
-    deadline = time.monotonic() + PATIENCE
-    while not condition() and time.monotonic() < deadline:
+def wait_until(
+    condition: Callable[[], object], *, pause: float = 0.5, patience: float = PATIENCE
+) -> bool:
+    """Whether it came true. It is left to the checks to say what is stuck."""
+    deadline = time.monotonic() + patience
+    while not (is_met := bool(condition())) and time.monotonic() < deadline:
         time.sleep(pause)
+    return is_met
 
 
 @contextmanager

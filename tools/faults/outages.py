@@ -16,6 +16,7 @@ from tools.services import Redis, Service
 
 Probes = Mapping[str, Callable[[], httpx.Response]]
 _REDIS_SECONDS = 10
+_PAUSE_SECONDS = 5  # each round signs in twice, and the Hub answers 429 past 30 times a minute
 
 
 def stop_services(site: Site, *, seconds: float) -> None:
@@ -43,13 +44,13 @@ def _stop(site: Site, service: Service, seconds: float, *, down: Probes, up: Pro
         for probe, status in _statuses(probes).items():
             site.tally.count(f"without {name}, {probe} answered {status}")
             site.tally.expect(f"{probe} without {name}", status, 503 if probe in down else 200)
-        time.sleep(2)
+        time.sleep(_PAUSE_SECONDS)
     service.start()
     back = time.monotonic()
     while 503 in _statuses(probes).values():
         if time.monotonic() > back + PATIENCE:
             raise TimeoutError(f"The Hub did not notice that {name} is back.")
-        time.sleep(1)
+        time.sleep(_PAUSE_SECONDS)
     site.tally.count(f"seconds to recover once {name} was back", round(time.monotonic() - back))
 
 

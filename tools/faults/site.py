@@ -18,6 +18,7 @@ from tools.local_daemon import LocalDaemon
 from tools.local_hub import ROOT, LocalHub
 from tools.services import Postgres
 
+MB = 2**20
 PATIENCE = 300  # seconds, after which something counts as stuck
 
 

@@ -11,10 +11,9 @@ import httpx
 
 from tools.bench.rig import memory_mb
 from tools.faults import samples
-from tools.faults.site import Caller, Site
+from tools.faults.site import MB, Caller, Site
 from tools.faults.stand_in import Held, StandIn
 
-MB = 2**20
 _IDLE_SECONDS = 20
 _QUICK = 2.0  # seconds
 _MOST_MB_EACH = 2

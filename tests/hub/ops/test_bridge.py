@@ -10,9 +10,8 @@ from contextlib import ExitStack
 import pytest
 
 from tests.support.servers import eventually
-from tools.faults.site import Site
+from tools.faults.site import MB, Site
 from tools.faults.stalls import (
-    MB,
     head,
     opened,
     rest_of,
