@@ -28,6 +28,36 @@ def take_inventory(
     workspaces: Mapping[str, Path], builder: Builder, warn: Callable[[str], None]
 ) -> Inventory:
     """It holds the names of variables, and the mask for each secret. Raises `CliqError`."""
+    try:
+        return _take(workspaces, builder, warn)
+    except OSError as error:
+        raise CliqError(f"Cannot use this machine's files: {error}.") from None
+
+
+def take_inventory_or_fault(
+    workspaces: Mapping[str, Path], builder: Builder, warn: Callable[[str], None]
+) -> Inventory:
+    """A machine that cannot work says why, and lists no agent, so that no Hub gives it a run."""
+    try:
+        _require_room(files.home())
+        return take_inventory(workspaces, builder, warn)
+    except CliqError as error:
+        warn(error.message)
+        return Inventory(faults=[error.message])
+
+
+def _require_room(home: Path) -> None:
+    try:
+        free = shutil.disk_usage(home).free
+    except OSError as error:
+        raise CliqError(f"Cannot use {home}: {error.strerror}.") from None
+    if free < _LEAST_FREE_BYTES:
+        raise CliqError(f"The disk that holds {home} is full.")
+
+
+def _take(
+    workspaces: Mapping[str, Path], builder: Builder, warn: Callable[[str], None]
+) -> Inventory:
     path = AgentsPath.configured(warn)
     found = path.resolve_all()
     usable = [agent for agent in found if _can_start(agent, warn)]
@@ -36,6 +66,8 @@ def take_inventory(
     specs = [agent.spec for agent in offered]
     local, known = LocalSettings(path.names), [agent.spec for agent in found]
     programs = programs_on_path()
+    # Path.is_dir raises for a folder that is closed to us, or on a mount that has gone.
+    present = [name for name, folder in workspaces.items() if os.path.isdir(folder)]  # noqa: PTH112
     return Inventory(
         agents=[
             AvailableAgent(name=agent.spec.name, version=version)
@@ -52,8 +84,8 @@ def take_inventory(
         binaries=sorted({name for spec in specs for name in spec.binaries if name in PROGRAMS}),
         programs=programs if len(programs) <= MAX_PROGRAMS else None,
         env=sorted({name for spec in specs for name in spec.env if name in os.environ}),
-        workspaces=sorted(name for name, folder in workspaces.items() if folder.is_dir()),
-        repositories=sorted(name for name, folder in workspaces.items() if is_repository(folder)),
+        workspaces=sorted(present),
+        repositories=sorted(name for name in present if is_repository(workspaces[name])),
         settings=local.masked(known),
         fingerprints=fingerprints_of(local.secrets(known)),
         hidden={
@@ -61,19 +93,6 @@ def take_inventory(
             for key, each in local.typed_secrets(known).items()
         },
     )
-
-
-def take_inventory_or_fault(
-    workspaces: Mapping[str, Path], builder: Builder, warn: Callable[[str], None]
-) -> Inventory:
-    """A machine that cannot work says why, and lists no agent, so that no Hub gives it a run."""
-    try:
-        if shutil.disk_usage(files.home()).free < _LEAST_FREE_BYTES:
-            raise CliqError(f"The disk that holds {files.home()} is full.")
-        return take_inventory(workspaces, builder, warn)
-    except CliqError as error:
-        warn(error.message)
-        return Inventory(faults=[error.message])
 
 
 def _copy_of(agent: LocalAgent, runner: Runner) -> Copy:

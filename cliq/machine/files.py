@@ -63,10 +63,15 @@ def save(path: Path, content: dict[str, Any]) -> None:
     """Replace one of our JSON files in one step. Only its owner can ever read it."""
     path = path.resolve()  # a link into someone's dotfiles stays a link
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
-        print(json.dumps(content, indent=2), file=draft, flush=True)
-        os.fsync(draft.fileno())
-    Path(draft.name).replace(path)
+    descriptor, draft = tempfile.mkstemp(dir=path.parent)
+    try:
+        with os.fdopen(descriptor, "w") as file:
+            print(json.dumps(content, indent=2), file=file, flush=True)
+            os.fsync(descriptor)
+        Path(draft).replace(path)
+    except BaseException:
+        Path(draft).unlink(missing_ok=True)  # it may hold secrets, and nothing would ever remove it
+        raise
 
 
 @contextmanager
