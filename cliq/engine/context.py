@@ -55,9 +55,10 @@ class RunContext:
         """The folder for each attempt's `$CLIQ_OUTPUT`."""
         return self._made("data")
 
-    def checkpoints(self, name: str) -> Path:
-        """Few agents have any, so they make the folder themselves."""
-        return self.journal.folder(self.record.id) / "checkpoints" / name
+    @property
+    def checkpoints(self) -> Path:
+        """Few agents have any, so each makes its own folder in this one."""
+        return self.journal.folder(self.record.id) / "checkpoints"
 
     def _made(self, name: str) -> Path:
         folder = self.journal.folder(self.record.id) / name

@@ -51,7 +51,7 @@ def invocation_of(context: PhaseContext) -> Invocation:
         if rules == teams.FIRST_RULES
         else context.run.data_files / f"{new_id()}.json",
         scratch=None if rules == teams.FIRST_RULES else context.run.scratch,
-        checkpoints=context.run.checkpoints(state.checkpoints_id or new_id()),
+        checkpoints=context.run.checkpoints / (state.checkpoints_id or new_id()),
         fields=team.planned.values(phase, bindings) | role,
         commands=[_command(each, with_secrets, rules) for each in phase.commands],
         is_gate=phase.type == "gate",

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import shutil
 import sqlite3
 from collections.abc import Mapping
 from contextlib import suppress
@@ -74,6 +75,8 @@ class Run:
                 await folder.look_at_branch()  # a nested team's `args` are filled before any job
             while (ending := self._advance()) is None:
                 await self._context.changed.wait()
+            if ending.state == RunState.COMPLETED:  # they are not redacted, and no resume uses them
+                shutil.rmtree(self._context.checkpoints, ignore_errors=True)
             return ending
         finally:
             await self._jobs.stop()

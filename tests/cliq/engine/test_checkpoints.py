@@ -1,7 +1,7 @@
 """The folder in which a runner keeps its checkpoints."""
 
 from cliq.engine import job
-from tests.support.engine import sh, team
+from tests.support.engine import files_holding, sh, team
 
 
 def test_a_phase_keeps_its_checkpoints_until_it_starts_afresh(rig, monkeypatch):
@@ -31,3 +31,21 @@ def test_a_phase_keeps_its_checkpoints_until_it_starts_afresh(rig, monkeypatch):
     rig.play(team(sh("write", "false")))
     rig.resume("write")
     assert folders[2] != folders[3]
+
+
+def test_checkpoints_last_only_until_the_run_has_completed(rig, monkeypatch):
+    found = []
+
+    async def invoke(invocation, host):
+        found.append(files_holding("unredacted", rig.home))
+        invocation.checkpoints.mkdir(parents=True, exist_ok=True)
+        (invocation.checkpoints / "state.json").write_text("unredacted")
+        return await real(invocation, host)
+
+    real = job.invoke
+    monkeypatch.setattr(job, "invoke", invoke)
+    assert rig.play(team(sh("write", "test -e one || ! touch one"))).state == "failed"
+    assert rig.resume().state == "completed"
+
+    assert [len(files) for files in found] == [0, 1]
+    assert files_holding("unredacted", rig.home) == []
