@@ -1,5 +1,6 @@
 """Reading an agent's messages, and the terminators among them."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -29,6 +30,8 @@ _KINDS: dict[type, str] = {str: "text", int: "a whole number", float: "a number"
 
 def read(message: Message, key: str, kind: type[T]) -> T | None:
     value = message.get(key)
+    if kind is float and type(value) is int and abs(value) > sys.float_info.max:
+        raise RefusedError(f"`{key}` is too large a number.")
     if value is None or type(value) is kind or (kind is float and type(value) is int):
         return cast(T | None, value)
     raise RefusedError(f"`{key}` must be {_KINDS[kind]}, not {kind_of(value)}.")

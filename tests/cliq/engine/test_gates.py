@@ -153,3 +153,9 @@ def test_an_agent_hears_the_answer_to_its_question_even_after_a_restart(rig):
     asyncio.run(scenario())
     assert rig.output("a")["text"] == "Blue"
     assert len(rig.reports("reviews/create")) == 2
+
+
+def test_a_timeout_that_no_report_can_hold_fails_the_phase_and_not_the_daemon(rig):
+    rig.agents.add_python("ctx.request_human_input({'message': 'Go?', 'timeout': 10**400})")
+    ending = rig.play(team("name: a, agent: tally"))
+    assert (ending.state, "`timeout` is too large" in ending.error) == ("failed", True)
