@@ -12,9 +12,9 @@ from cliq.machine.environments import environments_of
 from tests.catalog.settings.test_secrets import everything_stored
 from tests.cliq.daemon.conftest import ENDED, Site
 from tests.cliq.engine.test_clearideas import MODEL, define
-from tests.runs.test_clio_runner import Experts, child
 from tests.runs.test_handoffs import add
 from tests.support.agents import Bench
+from tests.support.clio import Experts, child
 from tests.support.engine import sh
 from tests.support.fence import FENCE
 from tests.support.formats import CENDRIIX, blueprint

@@ -7,8 +7,8 @@ import pytest
 
 from cliq.engine.state import Answer
 from tests.cliq.engine.test_clearideas import SETTINGS, Echo, define, runtime, tree  # noqa: F401
-from tests.runs.test_clio_runner import Experts, ask
 from tests.runs.test_handoffs import BOSS, add
+from tests.support.clio import Experts, ask
 from tests.support.engine import team
 from tests.support.formats import FORMAT_EXAMPLES
 from tests.support.model_apis import KEY, Model, Say
