@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from cliq.core.budgets import Budget
 from cliq.core.errors import CliqError
 from cliq.core.release import VERSION
-from cliq.core.wording import printable, quote
+from cliq.core.wording import printable, quote, with_hint
 from cliq.daemon.runner import Runner
 from cliq.daemon.tester import Tester
 from cliq.engine import CANCELLED, Answer, Journal, Run, RunRecord
@@ -74,7 +74,7 @@ class Commands:
                 reply = {"status_code": HTTPStatus.OK, "body": body}
                 self._journal.save_reply(tx_id, reply)
         except CliqError as error:
-            words = " ".join(filter(None, [error.message, error.hint]))
+            words = with_hint(error.message, error.hint)
             return _refusal(path, HTTPStatus.UNPROCESSABLE_ENTITY, words)
         except (OSError, sqlite3.Error) as error:
             return _refusal(path, HTTPStatus.INTERNAL_SERVER_ERROR, f"The daemon failed: {error}")

@@ -2,7 +2,7 @@
 
 import asyncio
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,12 +13,10 @@ from cliq.core.spec import AgentSpec
 from cliq.core.wording import quote
 from cliq.engine.hosts import PhaselessHost
 from cliq.engine.invocation import (
-    Artifact,
     Failure,
     Invocation,
     Output,
     Result,
-    ReviewRequest,
     invoke,
 )
 from cliq.engine.settings import RunSettings
@@ -80,6 +78,8 @@ async def _invoke(agent: str, version: str | None, settings: RunSettings, host: 
 class _Host(PhaselessHost):
     """A test has no run, so nothing that the agent says on the way is kept."""
 
+    subject = "A test"
+
     def __init__(self, log: Callable[[str], None]) -> None:
         self._log = log
 
@@ -93,12 +93,3 @@ class _Host(PhaselessHost):
 
     def event(self, event_type: str, payload: Any) -> None:
         pass
-
-    async def submit_artifact(self, artifact: Artifact) -> str:
-        raise CliqError("A test has no artifacts.")
-
-    async def get_artifact(self, uri: str, destination: Path) -> None:
-        raise CliqError("A test has no artifacts.")
-
-    async def ask(self, request: ReviewRequest) -> Mapping[str, Any]:
-        raise CliqError("A test cannot wait for a person.")

@@ -2,26 +2,21 @@
 
 import asyncio
 import sqlite3
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from cliq.core.errors import CliqError
 from cliq.core.phases.notices import ON_ESCALATE
 from cliq.core.spec import AgentSpec
 from cliq.core.wording import one_line
 from cliq.engine.context import PhaseContext, RunContext, TeamContext
 from cliq.engine.hosts import PhaselessHost
 from cliq.engine.invocation import (
-    Artifact,
     Failure,
     Invocation,
     Output,
     PhaseError,
-    ReviewRequest,
     invoke,
 )
 from cliq.engine.occasions import COMMITTING_AGENT, Occasion, invocation_for
@@ -34,7 +29,6 @@ _MOST_AT_ONCE = 16
 _TURN_SECONDS = 5  # that a notice waits for the one before it, so that they arrive in order
 _LONGEST_SAID = 500
 _LEDGER = "notices"  # the journal keeps them as if they were the phases of a run with this id
-_NOBODY_TO_ASK = "A notice cannot wait for a person."
 _INTERRUPTED = Failure("stopped", "The run was stopped first, so it may not have gone out.")
 
 Sending = asyncio.Task[Output | Failure]
@@ -129,7 +123,7 @@ class Notices:
             return Failure("timeout", f"It ran past its timeout of {minutes:g} min.")
         if isinstance(result, Output | Failure):
             return result
-        return Failure("bad_notice", _NOBODY_TO_ASK)
+        return Failure("bad_notice", "A notice cannot wait for a person.")
 
     def _finish(self, entry: "_Entry", task: Sending) -> None:
         del self._sending[task]
@@ -188,6 +182,8 @@ class _Entry:
 class _Host(PhaselessHost):
     """A notice has a log, and nothing else of a phase."""
 
+    subject = "A notice"
+
     run: RunContext
     place: Place
 
@@ -199,12 +195,3 @@ class _Host(PhaselessHost):
 
     def event(self, event_type: str, payload: Any) -> None:
         self.run.reporter.event(self.place, event_type, payload)
-
-    async def submit_artifact(self, artifact: Artifact) -> str:
-        raise CliqError("A notice cannot publish an artifact.")
-
-    async def get_artifact(self, uri: str, destination: Path) -> None:
-        raise CliqError("A notice cannot read an artifact.")
-
-    async def ask(self, request: ReviewRequest) -> Mapping[str, Any]:
-        raise CliqError(_NOBODY_TO_ASK)

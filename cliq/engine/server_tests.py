@@ -10,11 +10,12 @@ from typing import Any
 from cliq.core.errors import CliqError
 from cliq.core.redaction import Redactor
 from cliq.core.requirements import unmet_by_servers, unmet_oauth, unmet_settings
-from cliq.core.settings.resolution import Resolution, Value, resolve
+from cliq.core.settings.resolution import Resolution
 from cliq.core.settings.servers import Connection, secrets_of
 from cliq.core.spec import ANY_SERVER, AgentSpec
 from cliq.core.wording import one_line, quote
 from cliq.engine.connections import ConnectionResult
+from cliq.engine.invocation.launching import resolve_settings
 from cliq.engine.invocation.oauth import authorize
 from cliq.engine.invocation.payload import servers_of
 from cliq.engine.invocation.processes import Module, inherited_environment, started
@@ -48,12 +49,8 @@ async def try_server(agent: str, server: str, settings: RunSettings) -> Connecti
 
 def _resolved(agent: str, settings: RunSettings) -> Resolution:
     settings.refresh(None, agent)
-    hub, local = (
-        {key: Value(text) for key, text in by_agent.get(agent.lower(), {}).items()}
-        for by_agent in (settings.hub, settings.local)
-    )
-    spec = AgentSpec(agent, "", "", "llm", mcp=ANY_SERVER)
-    return resolve(spec, org=hub, local=local)
+    spec, key = AgentSpec(agent, "", "", "llm", mcp=ANY_SERVER), agent.lower()
+    return resolve_settings(spec, settings.hub.get(key, {}), settings.local[key])
 
 
 async def _probe(

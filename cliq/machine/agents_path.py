@@ -13,7 +13,7 @@ from cliq.core.documents import Node
 from cliq.core.errors import CliqError
 from cliq.core.problems import errors_in
 from cliq.core.spec import NAME, NAME_RULE, AgentSpec
-from cliq.core.wording import is_printable, quote
+from cliq.core.wording import is_printable, quote, with_hint
 from cliq.machine import files, settings
 from cliq.machine.definitions import Definition, definitions_at
 from cliq.machine.manifests import ManifestFile, manifest_in
@@ -146,7 +146,7 @@ class AgentsPath:
         document = documents.read(files.read_text(index), str(index))
         listed = list(_read_index(document.root, directory)) if document.readable else []
         for problem in document.problems:
-            self._warn(" ".join(filter(None, [f"{problem.place}:", problem.message, problem.hint])))
+            self._warn(with_hint(f"{problem.place}: {problem.message}", problem.hint))
         return [self._as_listed(candidate) for candidate in listed]
 
     def _in(self, place: Path) -> list[Candidate]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cliq.core.errors import CliqError
 from cliq.core.limits import MEGABYTE
-from cliq.core.wording import quote
+from cliq.core.wording import quote, with_hint
 from cliq.engine.invocation.launching import CannotStartError
 from cliq.engine.invocation.processes import inherited_environment, started
 from cliq.machine.agents_path import LocalAgent
@@ -113,6 +113,4 @@ def _time_limit() -> int:
 
 
 def _words_of(error: CliqError | OSError) -> str:
-    if isinstance(error, OSError):
-        return str(error)
-    return " ".join(filter(None, [error.message, error.hint]))
+    return str(error) if isinstance(error, OSError) else with_hint(error.message, error.hint)

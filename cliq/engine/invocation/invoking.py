@@ -11,7 +11,7 @@ from typing import Any
 from cliq.core.errors import CliqError
 from cliq.core.redaction import Redactor
 from cliq.core.settings.resolution import Resolution
-from cliq.core.wording import quote
+from cliq.core.wording import quote, with_hint
 from cliq.engine.invocation import building, launching, loopback, oauth, prompts
 from cliq.engine.invocation.commands import Shell, scripts_of
 from cliq.engine.invocation.conversation import Conversation
@@ -19,6 +19,7 @@ from cliq.engine.invocation.data_file import DataFile
 from cliq.engine.invocation.handoffs import Caller, Handoffs
 from cliq.engine.invocation.loopback import Message
 from cliq.engine.invocation.outcomes import (
+    ERROR_TAIL,
     CommandResult,
     Failure,
     Outcome,
@@ -42,7 +43,6 @@ from cliq.engine.invocation.steps import Steps
 from cliq.engine.invocation.transcript import Transcript
 from cliq.machine.agents_path import LocalAgent
 
-_ERROR_TAIL = 4_000
 _EXIT_GRACE_SECONDS = 2
 
 
@@ -86,7 +86,7 @@ async def _or_failure(work: Awaitable[Result]) -> Result:
     except PhaseError as error:
         return error.failure
     except CliqError as error:
-        return Failure("cannot_start", " ".join(filter(None, [error.message, error.hint])))
+        return Failure("cannot_start", with_hint(error.message, error.hint))
 
 
 class _Attempt:
@@ -108,7 +108,9 @@ class _Attempt:
         invocation = self.invocation
         agent = launching.find_agent(invocation, self._warn)
         self.host.found(agent.spec)
-        resolution = launching.resolve_settings(agent, invocation)
+        resolution = launching.resolve_settings(
+            agent.spec, invocation.hub_settings, invocation.local_settings
+        )
         launching.require_needs(agent, resolution, self._warn)
         launching.require_rules(agent, invocation)
         self.redactor = _redactor(invocation, _secrets_of(resolution))
@@ -180,7 +182,7 @@ class _Attempt:
             invocation.cortex,
         )
         stdout = Transcript(self.redactor, self.host.log)
-        stderr = Transcript(self.redactor, self.host.log, keep=_ERROR_TAIL)
+        stderr = Transcript(self.redactor, self.host.log, keep=ERROR_TAIL)
 
         async def handle(verb: str, message: Message) -> Message:
             process.drain()  # what it printed before this call comes first in the log

@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from urllib.parse import urlencode
@@ -15,6 +15,7 @@ from cliq.core.phases.fields import shape_of
 from cliq.core.problems import Leniency, errors_in
 from cliq.core.requirements import Unmet
 from cliq.core.settings.resolution import Resolution, Value, resolve
+from cliq.core.spec import AgentSpec
 from cliq.core.wording import listing, quote, with_hint
 from cliq.engine.invocation.outcomes import PhaseError
 from cliq.engine.invocation.processes import Module, Program, Script
@@ -58,12 +59,11 @@ def _require_checksum(agent: LocalAgent, checksum: str) -> None:
         raise CannotStartError("agent_copy_differs", message)
 
 
-def resolve_settings(agent: LocalAgent, invocation: Invocation) -> Resolution:
-    hub, local = (
-        {key: Value(text) for key, text in layer.items()}
-        for layer in (invocation.hub_settings, invocation.local_settings)
-    )
-    return resolve(agent.spec, org=hub, local=local)
+def resolve_settings(
+    spec: AgentSpec, hub: Mapping[str, str], local: Mapping[str, str]
+) -> Resolution:
+    org, own = ({key: Value(text) for key, text in layer.items()} for layer in (hub, local))
+    return resolve(spec, org=org, local=own)
 
 
 def is_fatal(unmet: Unmet, agent: LocalAgent) -> bool:
@@ -125,7 +125,7 @@ def _require_runnable(agent: LocalAgent) -> None:
         message = f"{quote(spec.name)} is a {spec.product} agent, which Cliq cannot run."
         raise CannotStartError("agent_not_runnable", message)
     for obstacle in spec.obstacles:
-        raise CannotStartError(obstacle.code, f"{obstacle.message} {obstacle.hint}".strip())
+        raise CannotStartError(obstacle.code, with_hint(obstacle.message, obstacle.hint))
     # Path.is_file raises for an overlong name.
     if agent.has_code and not os.path.isfile(agent.entry):  # noqa: PTH113
         raise CannotStartError("entry_missing", f"The agent's entry, {agent.entry}, is not a file.")

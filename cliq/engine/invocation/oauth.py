@@ -5,7 +5,7 @@ from typing import Any
 
 from cliq.core.errors import CliqError
 from cliq.core.settings.servers import Servers
-from cliq.core.wording import quote
+from cliq.core.wording import quote, with_hint
 from cliq.engine.invocation.outcomes import PhaseError
 from cliq.engine.invocation.requests import Invocation
 
@@ -18,8 +18,8 @@ async def tokens_for(invocation: Invocation, servers: Servers) -> dict[str, str]
             try:
                 tokens[name] = await invocation.get_token(invocation.agent, server["url"])
             except CliqError as error:
-                said = [f"The MCP server {quote(name)} got no token.", error.message, error.hint]
-                raise PhaseError("oauth_unavailable", " ".join(filter(None, said))) from None
+                said = f"The MCP server {quote(name)} got no token. {error.message}"
+                raise PhaseError("oauth_unavailable", with_hint(said, error.hint)) from None
     return tokens
 
 

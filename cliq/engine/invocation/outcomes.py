@@ -11,7 +11,7 @@ from cliq.core.pricing import Prices, cost_of, rounded
 from cliq.core.wording import quote
 from cliq.protocol.reports import ModelUsage, ReviewerGroup
 
-_ERROR_TAIL = 4_000
+ERROR_TAIL = 4_000  # characters of what a program printed, in its failure's message
 
 
 @dataclass(frozen=True, slots=True)
@@ -173,7 +173,7 @@ class CommandResult:
     @property
     def failure(self) -> str:
         message = f"{quote(self.name)} exited with code {self.exit_code}."
-        return f"{message}\n{self.output[-_ERROR_TAIL:]}".strip()
+        return f"{message}\n{self.output[-ERROR_TAIL:]}".strip()
 
 
 @dataclass(frozen=True, slots=True)
