@@ -19,7 +19,7 @@ def sweep() -> None:
     deadlines.chase_reviews()
     handout.hand_out_everywhere()
     holds.release_unblocked()
-    connections.end_the_lost(ConnectionTest.objects.all())
+    connections.fail_lost_tests(ConnectionTest.objects.all())
 
 
 @shared_task

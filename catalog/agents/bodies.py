@@ -8,16 +8,7 @@ from catalog.agents.models import AgentVersion
 from cliq.core.formats import COMPANIONS, DEFAULT_FORMAT, FORMATS, cendriix
 from cliq.core.wording import listing
 from hub.api.bodies import OrgBody
-from hub.api.fields import (
-    Boolean,
-    Limit,
-    OwnedId,
-    Text,
-    TextOrBlank,
-    Untrimmed,
-    Uuid,
-    one_of,
-)
+from hub.api.fields import Boolean, Limit, OwnedId, Text, TextOrBlank, Untrimmed, Uuid, one_of
 from hub.common.paging import MAX_LIMIT
 
 # These two are left as they came: the manifest's own checks say more than a field could.

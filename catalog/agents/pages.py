@@ -68,7 +68,7 @@ def overview(request: OrgRequest, name: str) -> HttpResponse:
 
 @org_page(Permission.READ)
 def actions(request: OrgRequest, name: str) -> HttpResponse:
-    version = _operable(request, name)
+    version = _runnable_version(request, name)
     operations = list(operations_of(version.spec, version.named_as).values())
     return render_tab(request, "agents/actions.html", version, operations=operations)
 
@@ -76,7 +76,8 @@ def actions(request: OrgRequest, name: str) -> HttpResponse:
 @org_page(Permission.READ, POST)
 @repeatable
 def try_action(request: OrgRequest, name: str) -> HttpResponse:
-    operation = queries.get_operation(_operable(request, name), request.POST.get("action", ""))
+    version = _runnable_version(request, name)
+    operation = queries.get_operation(version, request.POST.get("action", ""))
     text = request.POST.get("phase", "")
     with within_limits():
         checked = operation.check(documents.read(text))
@@ -86,7 +87,7 @@ def try_action(request: OrgRequest, name: str) -> HttpResponse:
 
 @org_page(Permission.READ)
 def explorer(request: OrgRequest, name: str) -> HttpResponse:
-    return render_tab(request, "agents/explorer.html", _operable(request, name))
+    return render_tab(request, "agents/explorer.html", _runnable_version(request, name))
 
 
 @org_page(Permission.READ)
@@ -114,5 +115,5 @@ def _query(version: AgentVersion, realm: Realm | None) -> str:
     return f"?{urlencode({name: text for name, text in query.items() if text})}".removesuffix("?")
 
 
-def _operable(request: OrgRequest, name: str) -> AgentVersion:
+def _runnable_version(request: OrgRequest, name: str) -> AgentVersion:
     return queries.require_operations(shown_version(request, name))

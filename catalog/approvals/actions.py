@@ -23,7 +23,7 @@ from hub.orgs.models import Realm
 @transaction.atomic
 def approve(access: Access, realm: Realm, label: str, digest: str = "") -> Subject:
     """With a `digest`, only if the version still holds the content that the caller has read."""
-    _require_say(access, realm)
+    _require_insider(access, realm)
     row = get_labelled(access.org, label)
     subject = Subject.of(row)
     if digest and digest != subject.digest:
@@ -42,7 +42,7 @@ def approve(access: Access, realm: Realm, label: str, digest: str = "") -> Subje
 @transaction.atomic
 def withdraw_approval(access: Access, realm: Realm, label: str) -> None:
     """Of all that has had this name and number, whoever stored it, in the catalog or not."""
-    _require_say(access, realm)
+    _require_insider(access, realm)
     name, version = split_label(label)
     with suppress(NotFoundError):
         subject = Subject.of(get_labelled(access.org, label))
@@ -54,7 +54,7 @@ def withdraw_approval(access: Access, realm: Realm, label: str) -> None:
     audit.record(access, action, f"{name}@{version}", realm=realm.slug)
 
 
-def _require_say(access: Access, realm: Realm) -> None:
+def _require_insider(access: Access, realm: Realm) -> None:
     access.require(Permission.RUN_TEAMS)
     access.require_use_of(realm)
     # Or any operator could approve their own work ahead of a restriction.

@@ -17,7 +17,7 @@ from hub.api.fields import Text, TextOrBlank
 from hub.api.serializers import EpochMillis, Reply, page_of
 from hub.common.errors import InvalidError
 from hub.common.paging import Page
-from hub.orgs.api import RealmRef
+from hub.orgs.bodies import RealmRef
 from hub.orgs.models import Realm
 from hub.orgs.queries import get_realm
 

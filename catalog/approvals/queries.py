@@ -72,10 +72,8 @@ class Ledger:
         if not row.needs_approval:
             return Standing(subject, row, True, "It is built in, or older than approvals.")
         is_approved = self._is_by_insider(row)
-        verb, may = (
-            "published" if subject.is_team else "registered",
-            "may" if is_approved else "may not",
-        )
+        verb = "published" if subject.is_team else "registered"
+        may = "may" if is_approved else "may not"
         reason = f"It was {verb} by {authorship_of(row)[0]}, who {may} use the realm."
         return Standing(subject, row, is_approved, reason)
 

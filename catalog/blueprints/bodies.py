@@ -5,11 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from hub.api.bodies import OrgBody
-from hub.api.fields import (
-    Boolean,
-    TextOrBlank,
-    any_object,
-)
+from hub.api.fields import Boolean, TextOrBlank, any_object
 
 # Each text is left as it came, since the checksum covers every byte.
 Files = Annotated[dict[str, Any], any_object("Send an object of paths and their texts.")]

@@ -219,6 +219,7 @@ def _save(
     description: str | None,
 ) -> list[Problem]:
     found = saved_servers(access.org).filter(name=name)
+    # Read twice, so that `old` stays as it was.
     old, new = found.first(), found.first() or SavedServer(org=access.org, name=name)
     new.ciphertext = encrypt(dump_servers({name: connection}))
     is_moved = old is not None and not copies.is_alike(old, name, connection)

@@ -1,14 +1,12 @@
 """The request bodies of `mcp/…`."""
 
-from typing import Annotated
-
 from pydantic import Field
 
 from catalog.agents.bodies import Manifest
 from catalog.settings.bodies import AllowedTools, Previewable, Texts
 from hub.api.bodies import OrgBody
-from hub.api.fields import Boolean, OwnedId, Text, TextOrBlank, Uuid
-from hub.orgs.models import Realm
+from hub.api.fields import Boolean, Text, TextOrBlank
+from hub.orgs.bodies import RealmId
 
 
 class ServersToSave(OrgBody, Previewable):
@@ -39,6 +37,4 @@ class ServerDeletion(SavedServerRef):
 
 
 class ServerForAll(SavedServerRef):
-    realm_id: Annotated[Uuid, OwnedId(Realm)] | None = Field(
-        None, description="Without it, the org's own level."
-    )
+    realm_id: RealmId | None = Field(None, description="Without it, the org's own level.")

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field
 
 from catalog.oauth.calls import OAuthError, checked_origin
 from catalog.oauth.clients import Client, callback_url, complaint_in
-from catalog.oauth.models import AuthorizationRequest, Grant, digest_of
+from catalog.oauth.models import AuthorizationRequest, Grant
 from catalog.oauth.queries import Grants, may_use_oauth
 from cliq.core.secrecy import PLACEHOLDER
 from cliq.core.settings.servers import Connection, is_sse
@@ -24,6 +24,7 @@ from hub.access.permissions import Permission
 from hub.accounts.models import User
 from hub.audit import actions as audit
 from hub.audit.models import AuditAction
+from hub.common.credentials import digest_of
 from hub.common.errors import NotFoundError
 from hub.encryption.cipher import decrypt, encrypt
 from hub.orgs.models import Realm

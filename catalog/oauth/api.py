@@ -1,7 +1,5 @@
 """`mcp/disconnect`. Connecting takes a browser."""
 
-from typing import Annotated
-
 from drf_spectacular.utils import extend_schema
 from pydantic import Field
 from rest_framework import serializers
@@ -11,19 +9,17 @@ from catalog.oauth.queries import Grants, get_server
 from hub.access.permissions import Permission
 from hub.api.bodies import OrgBody
 from hub.api.endpoints import Call, endpoint
-from hub.api.fields import OwnedId, Text, Uuid
+from hub.api.fields import Text
 from hub.api.serializers import Reply
 from hub.common.errors import NotFoundError
-from hub.orgs.models import Realm
+from hub.orgs.bodies import RealmId
 from hub.orgs.queries import optional_realm
 
 
 class GrantRef(OrgBody):
     server: Text
     name: Text | None = Field(None, description="An agent that has it. By default, the library.")
-    realm_id: Annotated[Uuid, OwnedId(Realm)] | None = Field(
-        None, description="Whose grant it is. By default, the org's."
-    )
+    realm_id: RealmId | None = Field(None, description="Whose grant it is. By default, the org's.")
 
 
 class Disconnection(Reply):

@@ -1,7 +1,6 @@
 """An org's or a realm's grant to use one MCP server, and a request for one that is under way."""
 
 from datetime import datetime, timedelta
-from hashlib import sha256
 
 from django.db import models
 from django.db.models import Q
@@ -10,10 +9,6 @@ from django.utils import timezone
 from hub.accounts.models import User
 from hub.common.models import Row
 from hub.orgs.models import Org, Realm
-
-
-def digest_of(text: str) -> str:
-    return sha256(text.encode(errors="backslashreplace")).hexdigest()
 
 
 class Grant(Row):

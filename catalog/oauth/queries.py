@@ -9,10 +9,11 @@ from django.utils import timezone
 
 from catalog.agents.queries import get_version
 from catalog.mcp.queries import get_saved_server
-from catalog.oauth.models import Grant, digest_of
+from catalog.oauth.models import Grant
 from catalog.settings.queries import settings_of
 from cliq.core.settings.servers import Connection, Servers, secrets_of
 from cliq.core.wording import quote
+from hub.common.credentials import digest_of
 from hub.common.errors import NotFoundError
 from hub.encryption.cipher import decrypt
 from hub.orgs.models import Org, Realm

@@ -9,6 +9,7 @@ from catalog.refusals import within_limits
 from catalog.secrets.merges import merges_in
 from catalog.secrets.queries import shared_secrets
 from catalog.secrets.uses import Uses
+from catalog.settings.actions import delete_value
 from catalog.settings.models import SHARED, SettingValue, SharedSecret
 from cliq.core.documents import UNSTORABLE
 from cliq.core.limits import MAX_SETTING_BYTES, require_size
@@ -61,20 +62,13 @@ def set_expiry(access: Access, secret: SharedSecret, expires_at: datetime | None
 
 
 @transaction.atomic
-def delete_shared_secret(access: Access, secret: SettingValue, *, force: bool = False) -> None:
-    """Its links stay, so that storing it again mends them all."""
+def delete_secret(access: Access, secret: SettingValue, *, force: bool = False) -> None:
+    """A shared one, or an agent's, even if that agent is no longer registered."""
     access.require(Permission.SET_REALM_VALUES)
-    _require_writable(access, secret.key, secret.realm)
-    uses = [str(use) for use in Uses(access.org).of(secret.key, secret.realm)]
-    if uses and not force:
-        more = f" and {len(uses) - _MOST_NAMED} more" if len(uses) > _MOST_NAMED else ""
-        raise ConflictError(
-            f"`{secret}` is used by {', '.join(uses[:_MOST_NAMED])}{more}. "
-            "Use `force` to delete it anyway.",
-            details={"used_by": uses},
-        )
-    if SharedSecret.objects.filter(id=secret.id).delete()[0]:
-        _record(access, AuditAction.SECRET_DELETE, secret, used_by=uses)
+    if secret.name:
+        _delete_shared(access, secret, force=force)
+    else:
+        delete_value(access, secret)
 
 
 @transaction.atomic
@@ -98,6 +92,21 @@ def merge_secrets(access: Access, merge_id: str, name: str) -> SettingValue:
     )
     _record(access, AuditAction.SECRET_MERGE, secret, settings=list(map(str, merge.settings)))
     return secret
+
+
+def _delete_shared(access: Access, secret: SettingValue, *, force: bool) -> None:
+    """Its links stay, so that storing it again mends them all."""
+    _require_writable(access, secret.key, secret.realm)
+    uses = [str(use) for use in Uses(access.org).of(secret.key, secret.realm)]
+    if uses and not force:
+        more = f" and {len(uses) - _MOST_NAMED} more" if len(uses) > _MOST_NAMED else ""
+        raise ConflictError(
+            f"`{secret}` is used by {', '.join(uses[:_MOST_NAMED])}{more}. "
+            "Use `force` to delete it anyway.",
+            details={"used_by": uses},
+        )
+    if SharedSecret.objects.filter(id=secret.id).delete()[0]:
+        _record(access, AuditAction.SECRET_DELETE, secret, used_by=uses)
 
 
 def _require_writable(access: Access, name: str, realm: Realm | None) -> None:

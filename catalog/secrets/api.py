@@ -8,7 +8,6 @@ from rest_framework import serializers
 
 from catalog.secrets import actions, queries
 from catalog.secrets.uses import with_uses
-from catalog.settings.actions import delete_secret as delete_setting
 from catalog.settings.models import SettingValue, SharedSecret
 from catalog.settings.queries import get_secret, secrets_of
 from cliq.core.settings.secret_warnings import secret_warnings
@@ -20,6 +19,7 @@ from hub.api.fields import Boolean, OwnedId, Text, Timestamp, UntrimmedOrBlank, 
 from hub.api.serializers import EpochMillis, Problem, Reply, flag, page_of
 from hub.common.errors import InvalidError
 from hub.common.paging import Page
+from hub.orgs.bodies import RealmId
 from hub.orgs.models import Org, Realm
 from hub.orgs.queries import optional_realm
 
@@ -27,9 +27,7 @@ _with_settings = extend_schema(tags=["settings"])
 
 
 class SecretLevel(OrgBody):
-    realm_id: Annotated[Uuid, OwnedId(Realm)] | None = Field(
-        None, description="Without it, the org's own level."
-    )
+    realm_id: RealmId | None = Field(None, description="Without it, the org's own level.")
 
     def realm_in(self, access: Access) -> Realm | None:
         return optional_realm(access, id=self.realm_id)
@@ -121,10 +119,7 @@ def delete_secret(call: Call, body: SecretRemoval) -> dict[str, Any]:
     """Delete a shared secret, or an agent's, even if that agent is no longer registered"""
     access = call.authorize(Permission.SET_REALM_VALUES)
     secret = get_secret(access, body.secret_id) if body.secret_id else body.shared_in(access)
-    if secret.name:
-        actions.delete_shared_secret(access, secret, force=body.force)
-    else:
-        delete_setting(access, secret)
+    actions.delete_secret(access, secret, force=body.force)
     return {"deleted": True}
 
 

@@ -9,7 +9,7 @@ from catalog.secrets.uses import Uses
 from catalog.settings.models import EXPIRY_NOTICE, SharedSecret
 from hub.common.addresses import hub_url
 from hub.notices.actions import mail
-from hub.orgs.models import Membership, Role
+from hub.orgs.queries import admin_users
 
 
 @shared_task
@@ -24,7 +24,6 @@ def warn_of_expiry() -> None:
 
 def _tell_admins(secret: SharedSecret) -> None:
     org = secret.org
-    admins = Membership.objects.filter(org=org, role__in=[Role.ADMIN, Role.OWNER])
     level = f"{org.slug}/{secret.realm}" if secret.realm else org.slug
     verb = "expired" if secret.has_expired else "expires"
     subject = f"The secret {secret} of {level} {verb} on {secret.expires_at:%Y-%m-%d}"
@@ -32,4 +31,4 @@ def _tell_admins(secret: SharedSecret) -> None:
     page = hub_url() + reverse("secret", args=[org.slug, secret.id])
     used = f"It is used by:{uses}" if uses else "Nothing uses it."
     body = f"{subject}.\n\n{used}\n\nReplace it here:\n{page}\n"
-    mail(org, (each.user for each in admins.select_related("user")), subject, body)
+    mail(org, admin_users(org), subject, body)

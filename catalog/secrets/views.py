@@ -8,20 +8,19 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 
-from catalog.agents.pages import shown_version
 from catalog.agents.queries import agents_of
 from catalog.secrets import actions, queries
 from catalog.secrets.forms import AddForm, ExpiryForm, ReplaceForm
 from catalog.secrets.merges import merges_in
 from catalog.secrets.uses import Uses, with_uses
-from catalog.settings import actions as settings
+from catalog.settings.actions import update_settings
 from catalog.settings.models import SHARED, SharedSecret
+from catalog.settings.pages import mcp_url, shown_level
 from catalog.settings.queries import get_secret, secrets_of
 from cliq.core.settings.secret_warnings import secret_warnings
 from hub.access.permissions import Permission
 from hub.common.errors import ConflictError, InvalidError
 from hub.common.paging import paginate
-from hub.orgs.queries import optional_realm
 from hub.web.forms import bind, posted_name, refusals_on
 from hub.web.pages import FORM, POST, OrgRequest, org_page
 from hub.web.stale import in_turn, unless_stale
@@ -104,12 +103,9 @@ def set_expiry(request: OrgRequest, id: UUID) -> HttpResponse:
 
 @org_page(Permission.SET_ORG_VALUES, POST)
 def delete_secret(request: OrgRequest, id: UUID) -> HttpResponse:
-    doomed = get_secret(request.access, id)
-    if doomed.name:
-        actions.delete_shared_secret(request.access, doomed, force="force" in request.POST)
-    else:
-        settings.delete_secret(request.access, doomed)
-    messages.success(request, f"Deleted `{doomed}`.")
+    found = get_secret(request.access, id)
+    actions.delete_secret(request.access, found, force="force" in request.POST)
+    messages.success(request, f"Deleted `{found}`.")
     return redirect("secrets", request.access.org.slug)
 
 
@@ -127,13 +123,11 @@ def merge(request: OrgRequest, id: UUID) -> HttpResponse:
 @org_page(Permission.MANAGE_MCP, POST)
 def link_mcp_secret(request: OrgRequest, name: str) -> HttpResponse:
     """The button that was pressed has the key, and either the secret's name or a picker."""
-    org, slug = request.access.org, request.GET.get("realm")
-    realm = optional_realm(request.access, slug=slug)
-    level = settings.Level(request.access, shown_version(request, name), realm)
+    level = shown_level(request, name)
     key, _, offered = request.POST.get("link", "").partition("=")
     if chosen := offered or request.POST.get(f"link:{key}"):
-        settings.update_settings(level, {}, links={key: chosen})
-    return redirect(reverse("agent_mcp", args=[org.slug, name], query=request.GET))
+        update_settings(level, {}, links={key: chosen})
+    return redirect(mcp_url(request, name))
 
 
 def _warn(request: OrgRequest, saved: SharedSecret, value: str) -> None:

@@ -156,14 +156,12 @@ def disable_server(level: Level, server: str) -> None:
 
 
 @transaction.atomic
-def delete_secret(access: Access, secret: SettingValue) -> None:
+def delete_value(access: Access, value: SettingValue) -> None:
     """Works when the agent is no longer registered, too."""
     access.require(Permission.SET_ORG_VALUES)
-    if SettingValue.objects.filter(id=secret.id).delete()[0]:
-        where = {"realm": secret.realm.slug} if secret.realm else {}
-        audit.record(
-            access, AuditAction.SETTINGS_UPDATE, secret.agent, cleared=[secret.key], **where
-        )
+    if SettingValue.objects.filter(id=value.id).delete()[0]:
+        where = {"realm": value.realm.slug} if value.realm else {}
+        audit.record(access, AuditAction.SETTINGS_UPDATE, value.agent, cleared=[value.key], **where)
 
 
 @contextmanager

@@ -8,13 +8,8 @@ from pydantic import Field, PlainValidator
 from catalog.agents.bodies import AgentRef, Manifest
 from cliq.protocol.daemons import MAX_TOOLS
 from hub.api.bodies import Body
-from hub.api.fields import (
-    Boolean,
-    OwnedId,
-    Text,
-    Uuid,
-)
-from hub.orgs.models import Realm
+from hub.api.fields import Boolean, Text
+from hub.orgs.bodies import RealmId
 
 
 def _texts(sent: object) -> dict[str, str]:
@@ -32,9 +27,7 @@ Texts = Annotated[dict[str, str], PlainValidator(_texts, json_schema_input_type=
 
 
 class SettingsRef(AgentRef):
-    realm_id: Annotated[Uuid, OwnedId(Realm)] | None = Field(
-        None, description="Without it, the org's own level."
-    )
+    realm_id: RealmId | None = Field(None, description="Without it, the org's own level.")
 
 
 class ValueChanges(Body):

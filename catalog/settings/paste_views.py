@@ -1,36 +1,34 @@
 """Adding custom MCP servers from a page, with a preview."""
 
-from collections.abc import Collection
-from typing import Any, Protocol
-
 from django.http import HttpResponse
 from django.shortcuts import render
+from django.views.decorators.debug import sensitive_post_parameters
 
 from catalog.refusals import ProblemsError
+from catalog.settings.actions import add_servers
 from catalog.settings.forms import PasteForm, ServerForm
-from cliq.core.settings.pasting import Report
+from catalog.settings.pages import mcp_url, shown_level
+from hub.access.permissions import Permission
 from hub.web.forms import refusals_on
-from hub.web.pages import MOST_WARNINGS, OrgRequest, go_to, show_warnings
+from hub.web.pages import MOST_WARNINGS, POST, OrgRequest, go_to, org_page, show_warnings
 
 
-class Save(Protocol):
-    def __call__(self, source: Any, marked: Collection[str], *, dry_run: bool) -> Report: ...
-
-
-def add_or_preview(request: OrgRequest, save: Save, done_url: str) -> HttpResponse:
+@sensitive_post_parameters()
+@org_page(Permission.MANAGE_MCP, POST)
+def add_mcp_servers(request: OrgRequest, name: str) -> HttpResponse:
     """A server is replaced only once a preview has said that it would be."""
-    posted = request.POST
+    level, posted = shown_level(request, name), request.POST
     form = PasteForm(posted) if "servers" in posted else ServerForm(posted)
     context: dict[str, object] = {"form": form}
     if form.is_valid():
         with refusals_on(form):
             try:
                 marked = posted.getlist("make_secret")
-                report = save(form.source, marked, dry_run=True)
+                report = add_servers(level, form.source, marked, dry_run=True)
                 is_confirmed = set(report.replaced) <= set(posted.getlist("replace"))
                 if is_confirmed and "preview" not in posted:
-                    show_warnings(request, save(form.source, marked, dry_run=False).warnings)
-                    return go_to(request, done_url)
+                    show_warnings(request, add_servers(level, form.source, marked).warnings)
+                    return go_to(request, mcp_url(request, name))
             except ProblemsError as refusal:
                 form.show(refusal.problems)
             else:

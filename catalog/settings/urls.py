@@ -1,13 +1,13 @@
 from django.urls import include, path
 
-from catalog.settings import api, comparison_api, views
+from catalog.settings import api, comparison_api, paste_views, views
 
 _agent_pages = [
     path("settings/", views.settings, name="agent_settings"),
     path("settings/realms/", views.all_realms, name="settings_in_all_realms"),
     path("mcp/", views.mcp, name="agent_mcp"),
     path("mcp/change/", views.change_mcp, name="change_mcp"),
-    path("mcp/add/", views.add_mcp_servers, name="add_mcp_servers"),
+    path("mcp/add/", paste_views.add_mcp_servers, name="add_mcp_servers"),
 ]
 
 urlpatterns = [

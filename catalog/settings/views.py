@@ -1,13 +1,11 @@
 """An agent's Settings and MCP tabs."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 
 from catalog.agents.pages import render_tab, shown_version
@@ -18,8 +16,7 @@ from catalog.settings.actions import Level
 from catalog.settings.cards import cards_of
 from catalog.settings.comparison import compare_levels
 from catalog.settings.forms import PasteForm, ServerForm
-from catalog.settings.pages import shown_level
-from catalog.settings.paste_views import add_or_preview
+from catalog.settings.pages import mcp_url, shown_level
 from catalog.settings.visibility import shown_to
 from cliq.core.problems import Problem, errors_in
 from cliq.core.settings.resolution import Layer, Resolution
@@ -29,15 +26,7 @@ from hub.access.permissions import Permission
 from hub.common.errors import PayloadTooLargeError
 from hub.orgs.queries import realms_of
 from hub.web.forms import posted_name
-from hub.web.pages import (
-    FORM,
-    POST,
-    OrgRequest,
-    go_to,
-    is_htmx,
-    org_page,
-    show_warnings,
-)
+from hub.web.pages import FORM, POST, OrgRequest, go_to, is_htmx, org_page, show_warnings
 from hub.web.stale import changed_since, in_turn
 
 _UNSAVED = "Your other changes are not saved yet. If you had typed a secret, type it again."
@@ -125,15 +114,8 @@ def change_mcp(request: OrgRequest, name: str) -> HttpResponse:
         server, replace = posted_name(request, "enable"), "replace" in posted
         warnings = enable_server(level, server, secrets, replace=replace)
     show_warnings(request, warnings)
-    url = _mcp_url(request, name)
+    url = mcp_url(request, name)
     return go_to(request, url) if warnings else redirect(url)  # a swapped card shows no message
-
-
-@sensitive_post_parameters()
-@org_page(Permission.MANAGE_MCP, POST)
-def add_mcp_servers(request: OrgRequest, name: str) -> HttpResponse:
-    save = partial(actions.add_servers, shown_level(request, name))
-    return add_or_preview(request, save, _mcp_url(request, name))
 
 
 def _shown_settings(level: Level) -> tuple[Resolution, Layer]:
@@ -171,7 +153,3 @@ def _stale(conflicts: dict[str, str]) -> str:
 def _tab(request: OrgRequest, template: str, level: Level, **context: Any) -> HttpResponse:
     realms = realms_of(request.access)
     return render_tab(request, template, level.version, level=level, realms=realms, **context)
-
-
-def _mcp_url(request: OrgRequest, name: str) -> str:
-    return reverse("agent_mcp", args=[request.access.org.slug, name], query=request.GET)

@@ -14,15 +14,15 @@ from catalog.sharing.queries import Draft, Standing
 from hub.access.permissions import Permission
 from hub.api.bodies import OrgBody
 from hub.api.endpoints import Call, endpoint
-from hub.api.fields import OwnedId, Text, Uuid, one_of
+from hub.api.fields import Text, one_of
 from hub.api.serializers import Reply, flag
-from hub.orgs.models import Realm
+from hub.orgs.bodies import RealmId
 from hub.orgs.queries import optional_realm
 
 
 class ExportOrder(OrgBody):
     format: Annotated[str, one_of(EDITORS)]
-    realm_id: Annotated[Uuid, OwnedId(Realm)] | None = Field(
+    realm_id: RealmId | None = Field(
         None, description="Whose agents' servers to add to the library's. By default, the org's."
     )
 

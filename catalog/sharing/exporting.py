@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from catalog.agents.queries import agents_of
+from catalog.agents.queries import latest_versions
+from catalog.mcp.copies import is_same
 from catalog.settings.queries import StoredValues
 from catalog.sharing.editors import Editor, UnwritableError
 from catalog.sharing.literals import without_credentials
 from catalog.sharing.queries import Standing, drafts_of
-from cliq.core.settings.servers import Connection, with_tools
+from cliq.core.settings.servers import Connection
 from cliq.core.settings.visibility import servers_shown_to_members, shown_to_members
 from cliq.core.wording import listing, quote
 from hub.access.actors import Access
@@ -65,7 +66,7 @@ def _choose(access: Access, realm: Realm | None) -> tuple[list[Candidate], list[
     notes = []
     for each in (*_in_the_library(access.org), *_of_agents(access.org, realm)):
         kept = first.setdefault(each.name, each)
-        if kept.agent and with_tools(kept.connection, None) != with_tools(each.connection, None):
+        if kept.agent and not is_same(kept.connection, each.connection):
             theirs = f"{quote(each.name)} of {quote(each.agent)}"
             notes.append(f"{theirs} is left out: {quote(kept.agent)} has another of that name.")
     chosen = []
@@ -91,8 +92,8 @@ def _in_the_library(org: Org) -> Iterator[Candidate]:
 
 def _of_agents(org: Org, realm: Realm | None) -> Iterator[Candidate]:
     stored = StoredValues(org)
-    agents = agents_of(org).filter(key__in=stored.agents).select_related("latest").order_by("key")
-    for spec in (agent.latest.spec for agent in agents if agent.latest):
+    for version in latest_versions(org).filter(agent__key__in=stored.agents):
+        spec = version.spec
         servers = stored.resolve(spec, realm).servers
         shown = servers_shown_to_members(servers, spec.mcp)
         for name, connection in servers.items():

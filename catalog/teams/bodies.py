@@ -7,14 +7,7 @@ from pydantic import Field, PlainValidator
 from catalog.teams.models import Team
 from catalog.teams.releases import BUMPS
 from hub.api.bodies import OrgBody, PagedBody
-from hub.api.fields import (
-    Boolean,
-    OwnedId,
-    Text,
-    TextOrBlank,
-    Uuid,
-    one_of,
-)
+from hub.api.fields import Boolean, OwnedId, Text, TextOrBlank, Uuid, one_of
 
 
 def _files(sent: object) -> dict[str, str]:

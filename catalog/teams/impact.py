@@ -109,9 +109,7 @@ def fares_worse(source: Source, before: Lookup, after: Lookup) -> bool:
 
 def _own_rows(org: Org, names: Collection[str]) -> tuple[QuerySet[Agent], QuerySet[Team]]:
     teams = [name.partition("/")[2] for name in names]
-    return Agent.objects.filter(org=org, key__in=names), Team.objects.filter(
-        org=org, name__in=teams
-    )
+    return org.agents.filter(key__in=names), org.teams.filter(name__in=teams)
 
 
 def _basis(org: Org, names: Collection[str]) -> set[object]:

@@ -57,9 +57,8 @@ class TeamVersion(Row, Authored):
     published_by = models.TextField()
     withdrawn_at = models.DateTimeField(null=True)
     files_json = models.TextField()  # emptied on withdrawal
-    rules_version = models.PositiveSmallIntegerField(
-        default=FIRST_RULES
-    )  # by which its files are read
+    # Of the rules by which its files are read.
+    rules_version = models.PositiveSmallIntegerField(default=FIRST_RULES)
     # From team.yml, for lists.
     description = models.TextField()
     tags = models.JSONField(default=list)

@@ -48,8 +48,8 @@ def publish(request: OrgRequest) -> HttpResponse:
         form = PublishForm({**PublishForm.fields_of(base.bundle), "name": name, "bump": "patch"})
     verdict = _verdict(request, form)
     release = verdict.get("release")
-    is_welcome = release and form.is_valid() and (verdict["is_sound"] or release.twin)
-    if request.method == "POST" and release and is_welcome:
+    may_publish = release and form.is_valid() and (verdict["is_sound"] or release.twin)
+    if request.method == "POST" and release and may_publish:
         with refusals_on(form, version="bump"):
             changelog = form.cleaned_data["changelog"]
             version, is_new = actions.publish_team(request.access, release, changelog=changelog)

@@ -17,10 +17,7 @@ from hub.accounts.models import User
 from hub.accounts.queries import has_second_factor
 from hub.api.bodies import Body
 from hub.api.endpoints import PUBLIC, Call, endpoint
-from hub.api.fields import (
-    Text,
-    Untrimmed,
-)
+from hub.api.fields import Text, Untrimmed
 from hub.api.serializers import Reply, flag
 from hub.common.addresses import hub_url
 from hub.common.errors import ForbiddenError, InvalidError, UnauthorizedError

@@ -14,11 +14,7 @@ from rest_framework.request import Request
 from hub.access.permissions import Permission
 from hub.api.bodies import OrgBody, PagedBody
 from hub.api.endpoints import Call, endpoint, query_of, route
-from hub.api.fields import (
-    Integer,
-    TextOrBlank,
-    one_of,
-)
+from hub.api.fields import Integer, TextOrBlank, one_of
 from hub.api.schema import error_responses
 from hub.api.serializers import EPOCH, EpochMillis, Reply, page_of
 from hub.audit.export import csv_response

@@ -1,6 +1,5 @@
 """Making a backup, beside a running Hub."""
 
-import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -15,6 +14,7 @@ from django.utils import timezone
 from hub import __version__
 from hub.backups.contents import Contents
 from hub.backups.tables import Table, tables_after
+from hub.common.disk import flush_to_disk
 from hub.encryption.cipher import encrypt
 
 # Not `atomic`, which on SQLite takes the write lock, and so would stop the Hub.
@@ -44,9 +44,9 @@ def back_up(backup: Path, *, with_files: bool, warn: Callable[[str], None]) -> C
         files=_copy_files(tables, backup, warn) if with_files else 0,
     )
     for path in backup.rglob("*"):
-        _flush(path)
+        flush_to_disk(path)
     for path in (contents.write(backup), backup):
-        _flush(path)
+        flush_to_disk(path)
     return contents
 
 
@@ -81,11 +81,3 @@ def _copy_files(tables: list[Table], backup: Path, warn: Callable[[str], None]) 
                 copies.save(name, original)
             count += 1
     return count
-
-
-def _flush(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

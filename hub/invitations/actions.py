@@ -70,7 +70,7 @@ def revoke(access: Access, invitation: Invitation) -> None:
 @transaction.atomic
 def accept(ticket: Ticket, user: User) -> Access:
     _spend(ticket.invitation)
-    return _honour(ticket, user)
+    return _admit_invited(ticket, user)
 
 
 @sensitive_variables("password")
@@ -78,7 +78,7 @@ def accept(ticket: Ticket, user: User) -> Access:
 def accept_with_new_account(ticket: Ticket, *, username: str, password: str) -> Access:
     _spend(ticket.invitation)
     user = create_user(username=username, email=ticket.invitation.email, password=password)
-    return _honour(ticket, user)
+    return _admit_invited(ticket, user)
 
 
 def join_by_domain(user: User, email: str) -> None:
@@ -130,7 +130,7 @@ def _spend(invitation: Invitation) -> None:
         raise NotFoundError(GONE)
 
 
-def _honour(ticket: Ticket, user: User) -> Access:
+def _admit_invited(ticket: Ticket, user: User) -> Access:
     invitation = ticket.invitation
     if ticket.proves_address:
         confirm_address(user, invitation.email)

@@ -10,13 +10,7 @@ from hub.access.actors import Access
 from hub.access.permissions import Permission
 from hub.api.bodies import Body, OrgBody, PagedBody
 from hub.api.endpoints import PUBLIC, Call, endpoint
-from hub.api.fields import (
-    Email,
-    OwnedId,
-    Text,
-    Untrimmed,
-    Uuid,
-)
+from hub.api.fields import Email, OwnedId, Text, Untrimmed, Uuid
 from hub.api.serializers import EpochMillis, Reply, flag, page_of
 from hub.common.addresses import hub_url
 from hub.common.credentials import digest_of

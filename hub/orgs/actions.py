@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.db import IntegrityError, transaction
 
+from cliq.core.builtins import BUILTIN_SCOPE
 from hub.access.actors import Access, Actor
 from hub.access.locking import lock_org
 from hub.access.permissions import Permission
@@ -15,8 +16,6 @@ from hub.orgs.dependants import delete_with_dependants
 from hub.orgs.models import Membership, Org, Realm, Role
 from hub.orgs.queries import get_realm, service_tokens_of
 from hub.tokens.actions import revoke_lapsed_tokens
-
-BUILTIN_SCOPE = "cliq"
 
 
 @transaction.atomic
@@ -75,7 +74,7 @@ def create_realm(
     token_ids: Collection[UUID] = (),
 ) -> Realm:
     access = lock_org(access, Permission.MANAGE_REALMS)
-    realm = Realm(org=access.org, slug=slug, name=name, **_closure(is_restricted, is_private))
+    realm = Realm(org=access.org, slug=slug, name=name, **_restriction(is_restricted, is_private))
     _save(realm)
     details: dict[str, object] = {"is_restricted": realm.is_restricted}
     if realm.is_private:
@@ -102,7 +101,8 @@ def update_realm(
     realm = get_realm(access, id=realm_id)
     target = realm.slug
     changes: dict[str, object] = {}
-    for field, value in {"slug": slug, "name": name, **_closure(is_restricted, is_private)}.items():
+    given = {"slug": slug, "name": name, **_restriction(is_restricted, is_private)}
+    for field, value in given.items():
         if value not in (None, getattr(realm, field)):
             setattr(realm, field, value)
             changes[field] = value
@@ -147,7 +147,7 @@ def delete_realm(access: Access, realm_id: UUID) -> None:
     delete_with_dependants(realm)
 
 
-def _closure(is_restricted: bool | None, is_private: bool | None) -> dict[str, bool]:
+def _restriction(is_restricted: bool | None, is_private: bool | None) -> dict[str, bool]:
     """The flags that were given, and what follows from them: a private realm is restricted."""
     if is_private and is_restricted is False:
         raise InvalidError("A private realm is always restricted.", field="is_private")

@@ -1,6 +1,6 @@
 """`orgs/…` and `realms/…`."""
 
-from typing import Annotated, Any
+from typing import Any
 
 from django.db import transaction
 from pydantic import AliasChoices, Field
@@ -10,18 +10,12 @@ from hub.access.actors import Access
 from hub.access.permissions import Permission
 from hub.api.bodies import Body, OrgBody, PagedBody
 from hub.api.endpoints import Call, Result, endpoint
-from hub.api.fields import (
-    Boolean,
-    Dollars,
-    OwnedId,
-    Text,
-    TextOrBlank,
-    Uuid,
-)
+from hub.api.fields import Boolean, Dollars, Text, TextOrBlank, Uuid
 from hub.api.serializers import Reply, flag, page_of
 from hub.common.errors import InvalidError
 from hub.common.paging import Page
 from hub.orgs import actions, queries
+from hub.orgs.bodies import RealmRef
 from hub.orgs.dependants import Dependants, Fate, dependants_of
 from hub.orgs.models import Realm, Role
 from hub.spending.actions import set_monthly_budget
@@ -190,10 +184,6 @@ def create_realm(call: Call, body: NewRealm) -> Result:
         )
         realm = set_monthly_budget(access, realm.id, body.monthly_budget_usd)
     return Result(None, extra={"realm": realm})
-
-
-class RealmRef(OrgBody):
-    realm_id: Annotated[Uuid, OwnedId(Realm)]
 
 
 class RealmChange(RealmTerms, RealmRef):

@@ -92,7 +92,7 @@ def dependants_of(row: Org | Realm) -> list[Dependants]:
     return sorted(found, key=lambda each: (each.fate, each.kind))
 
 
-def worth_telling(row: Org | Realm) -> list[Dependants]:
+def notable_dependants(row: Org | Realm) -> list[Dependants]:
     return [each for each in dependants_of(row) if not each.is_bookkeeping]
 
 

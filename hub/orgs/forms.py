@@ -71,10 +71,10 @@ class RealmForm(NewRealmForm):
         super().__init__(*args, **options)
         self.fields["slug"].help_text = "Scripts that pass --realm use it."
         self.fields["user_ids"].choices = [  # type: ignore[attr-defined]
-            (member.user_id, f"{member} ({_standing(Role(member.role))})")
+            (member.user_id, f"{member} ({_role_note(Role(member.role))})")
             for member in members_of(org)
         ]
-        tokens = [(t.id, f"{t} ({_standing(Role(t.role))})") for t in service_tokens_of(org)]
+        tokens = [(t.id, f"{t} ({_role_note(Role(t.role))})") for t in service_tokens_of(org)]
         self.fields["token_ids"].choices = tokens  # type: ignore[attr-defined]
         if not tokens:
             self.fields["token_ids"].help_text = "The org has none. Make one under Tokens."
@@ -84,5 +84,5 @@ class RealmForm(NewRealmForm):
         return bool(self.cleaned_data["is_private"] and self.cleaned_data["is_restricted"])
 
 
-def _standing(role: Role) -> str:
+def _role_note(role: Role) -> str:
     return f"{role}, always let in" if Permission.MANAGE_REALMS.is_held_by(role) else role

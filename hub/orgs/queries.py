@@ -6,6 +6,7 @@ from uuid import UUID
 from django.db.models import Count, Prefetch, QuerySet
 
 from hub.access.actors import Access
+from hub.accounts.models import User
 from hub.common.errors import NotFoundError
 from hub.members.queries import members_of
 from hub.orgs.models import Membership, Org, Realm, Role
@@ -66,6 +67,10 @@ def admitted_to(org: Org, realm: Realm | None) -> QuerySet[Membership]:
 def admins_of(org: Org) -> QuerySet[Membership]:
     """With its owners."""
     return org.memberships.filter(role__in=[r for r in Role if r.is_at_least(Role.ADMIN)])
+
+
+def admin_users(org: Org) -> QuerySet[User]:
+    return User.objects.filter(memberships__in=admins_of(org))
 
 
 def service_tokens_of(org: Org) -> QuerySet[Token]:

@@ -8,7 +8,7 @@ from cliq.core.pricing import digits_of
 from hub.access.permissions import Permission
 from hub.common.paging import paginate
 from hub.orgs import actions, forms, queries
-from hub.orgs.dependants import Fate, worth_telling
+from hub.orgs.dependants import Fate, notable_dependants
 from hub.spending.actions import set_monthly_budget
 from hub.spending.queries import with_spending
 from hub.web.current_org import current_access
@@ -61,7 +61,8 @@ def delete_org(request: OrgRequest) -> HttpResponse:
             actions.delete_org(request.access, **form.cleaned_data)
             messages.success(request, f"Deleted {org.name}.")
             return redirect("home")
-    return render(request, "orgs/delete.html", {"form": form, "dependants": worth_telling(org)})
+    context = {"form": form, "dependants": notable_dependants(org)}
+    return render(request, "orgs/delete.html", context)
 
 
 @org_page(Permission.READ, FORM)
@@ -104,7 +105,7 @@ def delete_realm(request: OrgRequest, slug: str) -> HttpResponse:
         actions.delete_realm(request.access, realm.id)
         messages.success(request, f"Deleted the realm `{realm}`.")
         return redirect("realms", request.access.org.slug)
-    dependants = worth_telling(realm)
+    dependants = notable_dependants(realm)
     is_blocked = realm.is_default or any(each.fate == Fate.BLOCKS for each in dependants)
     context = {"realm": realm, "dependants": dependants, "is_blocked": is_blocked}
     return render(request, "orgs/delete_realm.html", context)

@@ -15,7 +15,7 @@ from hub.audit.models import AuditAction
 from hub.common.addresses import hub_url
 from hub.notices.actions import mail
 from hub.orgs.models import Realm
-from hub.orgs.queries import admins_of, get_realm
+from hub.orgs.queries import admin_users, get_realm
 from hub.spending.models import MonthlySpend
 from hub.spending.queries import this_month
 from hub.webhooks.actions import announce
@@ -71,5 +71,4 @@ def _warn(realm: Realm, spend: MonthlySpend, budget: Decimal) -> None:
         f"{dollars(budget)} for {spend}. At 100%, it starts no more runs until the next month, "
         f"unless you raise the budget.\n\n{url}"
     )
-    admins = admins_of(realm.org).select_related("user")
-    mail(realm.org, [admin.user for admin in admins], subject, body)
+    mail(realm.org, admin_users(realm.org), subject, body)

@@ -8,12 +8,7 @@ from rest_framework import serializers
 from hub.access.permissions import Permission
 from hub.api.bodies import Body, OrgBody
 from hub.api.endpoints import Call, endpoint
-from hub.api.fields import (
-    Boolean,
-    Integer,
-    Text,
-    Uuid,
-)
+from hub.api.fields import Boolean, Integer, Text, Uuid
 from hub.api.serializers import Reply, flag
 from hub.common.errors import InvalidError, NotFoundError
 from hub.orgs.models import Realm, Role

@@ -35,11 +35,11 @@ SECRET_OVERLAP = timedelta(hours=24)
 MAX_SECRETS = 5
 SENDING_BY_HAND = RateLimit(30, timedelta(minutes=1), "tests and redeliveries a minute")
 
-_WEBHOOK_URL = re.compile(r"hooks\.slack(-gov)?\.com/\w", re.IGNORECASE)
+_SLACK_URL = re.compile(r"hooks\.slack(-gov)?\.com/\w", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Keyed:
+class WithSecret:
     """A webhook with its new signing secret, which is never shown again."""
 
     webhook: Webhook
@@ -63,7 +63,7 @@ def create(
     events: Collection[str] = SUBSCRIBABLE,
     is_enabled: bool = True,
     format: str = Webhook.Format.JSON,
-) -> Keyed:
+) -> WithSecret:
     access = lock_org(access, Permission.MANAGE_WEBHOOKS)
     if access.org.webhooks.count() >= MAX_WEBHOOKS:
         raise ConflictError(f"An org has at most {MAX_WEBHOOKS} webhooks. Delete one first.")
@@ -106,7 +106,7 @@ def delete(access: Access, webhook_id: uuid.UUID) -> Webhook:
 
 
 @transaction.atomic
-def replace_secret(access: Access, webhook_id: uuid.UUID) -> Keyed:
+def replace_secret(access: Access, webhook_id: uuid.UUID) -> WithSecret:
     """The old secret signs too for a while, so that the receiver can switch without a gap."""
     webhook = _hold(access, webhook_id)
     webhook.secrets.filter(expires_at=None).update(expires_at=timezone.now() + SECRET_OVERLAP)
@@ -146,7 +146,7 @@ def _hold(access: Access, webhook_id: uuid.UUID) -> Webhook:
 def _save(webhook: Webhook, *, url: str | None, **given: Any) -> dict[str, Any]:
     """Gives what changed, for the audit log."""
     wanted = {name: value for name, value in given.items() if value is not None}
-    if _WEBHOOK_URL.search(wanted.get("name", "")) and wanted["name"] != webhook.name:
+    if _SLACK_URL.search(wanted.get("name", "")) and wanted["name"] != webhook.name:
         raise InvalidError("A name is shown and audited, so leave the URL out of it.", field="name")
     if "events" in wanted:
         wanted["events"] = [each.value for each in SUBSCRIBABLE if each in wanted["events"]]
@@ -164,10 +164,10 @@ def _save(webhook: Webhook, *, url: str | None, **given: Any) -> dict[str, Any]:
 
 
 @sensitive_variables()
-def _add_secret(webhook: Webhook) -> Keyed:
+def _add_secret(webhook: Webhook) -> WithSecret:
     secret = new_secret()
     webhook.secrets.create(ciphertext=encrypt(secret))
-    return Keyed(webhook, secret)
+    return WithSecret(webhook, secret)
 
 
 def _send_by_hand(

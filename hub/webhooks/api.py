@@ -9,13 +9,7 @@ from rest_framework import serializers
 from hub.access.permissions import Permission
 from hub.api.bodies import OrgBody, PagedBody
 from hub.api.endpoints import Call, endpoint
-from hub.api.fields import (
-    Boolean,
-    OwnedId,
-    Text,
-    Uuid,
-    one_of,
-)
+from hub.api.fields import Boolean, OwnedId, Text, Uuid, one_of
 from hub.api.serializers import EpochMillis, Reply, StoredJson, flag, page_of
 from hub.common.paging import Page
 from hub.webhooks import actions, queries
@@ -77,7 +71,7 @@ class NewWebhook(WebhookFields):
 
 @endpoint(KeyedReply(), statuses=[201])
 @sensitive_variables()
-def create_webhook(call: Call, body: NewWebhook) -> actions.Keyed:
+def create_webhook(call: Call, body: NewWebhook) -> actions.WithSecret:
     """Add a webhook"""
     return actions.create(
         call.authorize(Permission.MANAGE_WEBHOOKS),
@@ -129,7 +123,7 @@ def delete_webhook(call: Call, body: WebhookRef) -> dict[str, bool]:
 
 
 @endpoint(KeyedReply())
-def replace_secret(call: Call, body: WebhookRef) -> actions.Keyed:
+def replace_secret(call: Call, body: WebhookRef) -> actions.WithSecret:
     """Replace the signing secret. The old one signs too for 24 hours"""
     return actions.replace_secret(call.authorize(Permission.MANAGE_WEBHOOKS), body.webhook_id)
 

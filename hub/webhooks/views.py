@@ -24,10 +24,10 @@ def webhooks(request: OrgRequest) -> HttpResponse:
     form = bind(NewWebhookForm, request)
     if form.is_valid():
         with refusals_on(form):
-            keyed = actions.create(request.access, **form.cleaned_data)
-            if keyed.webhook.format == Webhook.Format.SLACK:  # which checks no signature
-                return _back_to(request, keyed.webhook.id, f"Added {keyed.webhook}.")
-            return _show_secret(request, keyed)
+            made = actions.create(request.access, **form.cleaned_data)
+            if made.webhook.format == Webhook.Format.SLACK:  # which checks no signature
+                return _back_to(request, made.webhook.id, f"Added {made.webhook}.")
+            return _show_secret(request, made)
     context = {"form": form, "webhooks": queries.webhooks_of(request.access.org)}
     return render(request, "webhooks/list.html", context)
 
@@ -89,9 +89,9 @@ def redeliver(request: OrgRequest, delivery_id: UUID) -> HttpResponse:
     return _back_to(request, queued.webhook_id, "Queued the event again.")
 
 
-def _show_secret(request: OrgRequest, keyed: actions.Keyed) -> HttpResponse:
+def _show_secret(request: OrgRequest, made: actions.WithSecret) -> HttpResponse:
     # In this reply and not after a redirect, so that the secret is never stored in the clear.
-    context = {"webhook": keyed.webhook, "secret": keyed.secret}
+    context = {"webhook": made.webhook, "secret": made.secret}
     return render(request, "webhooks/secret.html", context)
 
 

@@ -16,11 +16,7 @@ from cliq.core.wording import printable
 from cliq.protocol.reports import Upload
 from hub.api.bodies import Body
 from hub.api.endpoints import Call, actor_of, endpoint, query_of, route
-from hub.api.fields import (
-    Boolean,
-    Text,
-    Uuid,
-)
+from hub.api.fields import Boolean, Text, Uuid
 from hub.api.schema import error_responses
 from hub.api.serializers import EpochMillis, Reply, TextOrNull
 from hub.common.addresses import hub_url

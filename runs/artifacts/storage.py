@@ -1,10 +1,11 @@
 """Files on the Hub's own disk."""
 
-import os
 from pathlib import Path
 from typing import IO, Any
 
 from django.core.files.storage import FileSystemStorage
+
+from hub.common.disk import flush_to_disk
 
 
 class DurableStorage(FileSystemStorage):
@@ -16,16 +17,8 @@ class DurableStorage(FileSystemStorage):
             name = super().save(name, content, max_length)
             path = Path(self.path(name))
             for each in (path, path.parent, path.parent.parent):
-                _sync(each)
+                flush_to_disk(each)
         except OSError:
             self.delete(name)
             raise
         return name
-
-
-def _sync(path: Path) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

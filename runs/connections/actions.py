@@ -73,7 +73,7 @@ def take_report(daemon: Daemon, test: ConnectionTest, report: ConnectionReport) 
             outcomes.keep(daemon, test.agent, test.hub_stamp, passed=report.passed, message=message)
 
 
-def end_the_lost(tests: QuerySet[ConnectionTest]) -> None:
+def fail_lost_tests(tests: QuerySet[ConnectionTest]) -> None:
     """Fail those of which no report will come. That says nothing of the agent's values."""
     for test in tests.filter(state=State.PENDING).select_related("daemon", "command"):
         if fate := _fate_of_daemon(test):

@@ -12,7 +12,7 @@ from hub.api.bodies import OrgBody
 from hub.api.endpoints import Call, endpoint
 from hub.api.fields import OwnedId, Text, Uuid
 from hub.api.serializers import EpochMillis, Reply, TextOrNull
-from hub.orgs.models import Realm
+from hub.orgs.bodies import RealmId
 from hub.orgs.queries import get_realm
 from runs.callers import DAEMONS, own_daemon
 from runs.connections import actions, queries, status
@@ -21,9 +21,7 @@ from runs.connections.status import Status
 
 
 class InRealm(OrgBody):
-    realm_id: Annotated[Uuid, OwnedId(Realm)] | None = Field(
-        None, description="By default, the org's default realm."
-    )
+    realm_id: RealmId | None = Field(None, description="By default, the org's default realm.")
 
 
 class NewTest(InRealm):

@@ -43,7 +43,7 @@ def choose(latest: AgentVersion, realm: Realm, user_id: UUID | None, server: str
     )
     needs = _needs_of(latest, paired, server)
     if barred := unapproved(realm, standings_for(realm, (), needs)):
-        raise UntestableError(_said(barred))
+        raise UntestableError(_in_words(barred))
     fitness = Fitness(needs, realm)
     if server:
         paired = [daemon for daemon in paired if fitness.has_server(daemon.inventory)]
@@ -107,19 +107,19 @@ def _why_not(realm: Realm, lacks: dict[Daemon, list[Problem]], fitness: Fitness)
     unset = fitness.unusable_settings(None)
     if not lacks:
         nobody = f"No daemon is paired with the realm `{realm}`. Start one with `cliqd`."
-        return f"{nobody} {_said(unset)}".strip()
+        return f"{nobody} {_in_words(unset)}".strip()
     # If a daemon lacks only values that the Hub could give it, those are all there is to mend.
     for problems in lacks.values():
         if set(problems) <= set(unset):
-            return _said(problems)
+            return _in_words(problems)
     closest = sorted(lacks, key=lambda daemon: (not daemon.is_online, len(lacks[daemon])))
     alike: dict[str, list[str]] = {}
     for daemon in closest[:_MOST_NAMED]:
-        alike.setdefault(_said(lacks[daemon]), []).append(f"`{daemon}`")
+        alike.setdefault(_in_words(lacks[daemon]), []).append(f"`{daemon}`")
     lines = [f"{', '.join(names)}: {said}" for said, names in alike.items()]
     return " ".join([f"No daemon in the realm `{realm}` can make this test.", *lines])
 
 
-def _said(problems: list[Problem]) -> str:
+def _in_words(problems: list[Problem]) -> str:
     messages = [each.message for each in problems[:_MOST_NAMED]]
     return " ".join([*messages, problems[0].hint or ""]).strip() if problems else ""

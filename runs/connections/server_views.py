@@ -6,7 +6,6 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import render
-from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
 from catalog.mcp.actions import allow_tools_everywhere
@@ -14,7 +13,7 @@ from catalog.mcp.copies import is_copy
 from catalog.mcp.queries import saved_servers
 from catalog.settings import actions as settings
 from catalog.settings.actions import Level
-from catalog.settings.pages import shown_level
+from catalog.settings.pages import mcp_url, shown_level
 from catalog.settings.queries import settings_of
 from cliq.core.builtins import with_todays_settings
 from cliq.core.settings.servers import Connection
@@ -122,8 +121,7 @@ def allow_tools(request: OrgRequest, name: str, server: str) -> HttpResponse:
         allow_tools_everywhere(request.access, server, tools)
     settings.allow_tools(level, server, tools)
     messages.success(request, "Saved.")
-    tab = reverse("agent_mcp", args=[request.access.org.slug, name], query=request.GET)
-    return HttpResponseClientRedirect(tab)
+    return HttpResponseClientRedirect(mcp_url(request, name))
 
 
 def _in_words(tools: list[str] | None) -> str:

@@ -14,6 +14,7 @@ from hub.api.fields import OwnedId, Uuid
 from hub.api.serializers import EpochMillis, Reply, TextOrNull, flag, page_of
 from hub.common.errors import InvalidError, NotFoundError
 from hub.common.paging import Page
+from hub.orgs.bodies import RealmId
 from hub.orgs.models import Realm
 from hub.orgs.queries import get_realm
 from runs.callers import DAEMONS_TOO, token_of
@@ -34,7 +35,7 @@ class EntityReply(Reply):
 
 
 class InRealm(OrgBody):
-    realm_id: Annotated[Uuid, OwnedId(Realm)] | None = Field(
+    realm_id: RealmId | None = Field(
         None, description="By default, the org's default realm, or a daemon's own."
     )
 

@@ -1,17 +1,15 @@
 """The Cortex tab."""
 
-import json
 from typing import Any
 from uuid import UUID
 
-from django import forms
 from django.contrib import messages
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from cliq.core.cortex import MAX_NAME_LENGTH, CortexError, Selector
+from cliq.core.cortex import Selector
 from hub.access.permissions import Permission
 from hub.common.paging import paginate
 from hub.orgs.models import Realm
@@ -19,28 +17,11 @@ from hub.orgs.queries import first_realm, get_realm, realms_of
 from hub.web.pages import POST, OrgRequest, org_page
 from hub.web.returning import way_back
 from runs.cortex import actions, queries
+from runs.cortex.forms import Filters
 from runs.cortex.models import Entity
 
 _PAGE = 25
 _EXAMPLE = """cortex write note '{"text": "Hello"}'"""
-
-
-class Filters(forms.Form):
-    realm = forms.SlugField(required=False)
-    entity = forms.CharField(required=False, max_length=MAX_NAME_LENGTH, strip=False)
-    run = forms.UUIDField(required=False)
-    q = forms.CharField(label="Search", required=False, max_length=500)
-
-    def clean_q(self) -> Selector | str:
-        text: str = self.cleaned_data["q"]
-        if not text.startswith("{"):
-            return text
-        try:
-            return Selector.read(json.loads(text))
-        except ValueError:
-            raise forms.ValidationError('A selector is JSON, such as {"team": "web"}.') from None
-        except CortexError as error:
-            raise forms.ValidationError(error.message) from None
 
 
 @org_page(Permission.READ)

@@ -88,13 +88,11 @@ class RunUsage:
 
 def totals_of(run: Run) -> Totals:
     """All that a run has used so far."""
-    return usage_of(run).run
+    return Totals(run.id, [*counted(_rows_of(run)), *nested_usage(run).rows])
 
 
 def usage_of(run: Run) -> RunUsage:
-    by_model = Prefetch("by_model", to_attr="shares")
-    own = list(run.usage.order_by("id").prefetch_related(by_model))  # type: ignore[no-redef]
-    nested = nested_usage(run)
+    own, nested = _rows_of(run), nested_usage(run)
     attempts = {(row.phase, row.attempt): [row] for row in own if row.phase}
     last = dict(run.attempts.values_list("phase").annotate(Max("number"))) if nested.rows else {}
     for row in nested.rows:
@@ -112,3 +110,8 @@ def counted(rows: Iterable[Usage]) -> list[Usage]:
     """Of one run's rows, the one for the whole run if it was reported, or else its attempts'."""
     rows = list(rows)
     return [row for row in rows if not row.phase] or rows
+
+
+def _rows_of(run: Run) -> list[Usage]:
+    by_model = Prefetch("by_model", to_attr="shares")
+    return list(run.usage.order_by("id").prefetch_related(by_model))  # type: ignore[no-redef]

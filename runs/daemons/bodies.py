@@ -8,9 +8,8 @@ from hub.api.bodies import OrgBody, PagedBody
 from hub.api.fields import (
     OwnedId,
     Text,
-    Uuid,
 )
-from hub.orgs.models import Realm
+from hub.orgs.bodies import RealmId
 from runs.daemons.models import Daemon
 
 # A daemon chooses its own id, so it need not be a UUID.
@@ -18,7 +17,7 @@ OwnedDaemonId = Annotated[Text, Field(max_length=128), OwnedId(Daemon, column="k
 
 
 class DaemonFilter(PagedBody):
-    realm_id: Annotated[Uuid, OwnedId(Realm)] | None = None
+    realm_id: RealmId | None = None
     daemon_id: Annotated[Text, Field(max_length=128)] | None = None
 
 

@@ -17,7 +17,7 @@ from hub.api.fields import (
     Uuid,
     any_object,
 )
-from hub.orgs.models import Realm
+from hub.orgs.bodies import RealmId
 from runs.budgets.bodies import BudgetBody
 from runs.daemons.bodies import OwnedDaemonId
 from runs.history.bodies import RunRef
@@ -36,9 +36,7 @@ class TeamNamed(OrgBody):
 
 
 class RunOrder(TeamNamed):
-    realm_id: Annotated[Uuid, OwnedId(Realm)] | None = Field(
-        None, description="By default, the org's default realm."
-    )
+    realm_id: RealmId | None = Field(None, description="By default, the org's default realm.")
     daemon_id: OwnedDaemonId | None = None
     inputs: Inputs = Field(default_factory=dict)
     workspace: Name = ""

@@ -18,7 +18,7 @@ from hub.api.fields import (
     Uuid,
     at_most,
 )
-from hub.orgs.models import Realm
+from hub.orgs.bodies import RealmId
 from runs.daemons.bodies import OwnedDaemonId
 from runs.history.models import Run
 
@@ -33,7 +33,7 @@ class RunRef(OrgBody):
 
 
 class RunFilter(PagedBody):
-    realm_id: Annotated[Uuid, OwnedId(Realm)] | None = None
+    realm_id: RealmId | None = None
     daemon_id: OwnedDaemonId = ""
     parent_run_id: RunId | None = None
     team_id: Uuid | None = None

@@ -9,10 +9,7 @@ from cliq.core.formats import clearideas
 from hub.access.permissions import Permission
 from hub.api.bodies import OrgBody
 from hub.api.endpoints import Call, endpoint
-from hub.api.fields import (
-    Untrimmed,
-    one_of,
-)
+from hub.api.fields import Untrimmed, one_of
 from hub.api.serializers import Problem, Reply
 from runs.history.serializers import RunReply
 from runs.imports import actions

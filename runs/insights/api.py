@@ -1,7 +1,5 @@
 """`insights/get`."""
 
-from typing import Annotated
-
 from pydantic import Field
 from rest_framework import serializers
 
@@ -10,9 +8,9 @@ from cliq.protocol.fields import MAX_NAME_LENGTH
 from hub.access.permissions import Permission
 from hub.api.bodies import OrgBody
 from hub.api.endpoints import Call, endpoint
-from hub.api.fields import Day, OwnedId, TextOrBlank, Uuid
+from hub.api.fields import Day, TextOrBlank
 from hub.api.serializers import Reply, TextOrNull
-from hub.orgs.models import Realm
+from hub.orgs.bodies import RealmId
 from hub.orgs.queries import optional_realm
 from runs.insights.periods import USUAL_DAYS, Days
 from runs.insights.queries import MOST_PHASES, Insights
@@ -21,7 +19,7 @@ from runs.insights.queries import MOST_PHASES, Insights
 class InsightsFilter(OrgBody):
     since: Day | None = Field(None, description=f"By default, the first of {USUAL_DAYS} days.")
     until: Day | None = Field(None, description="The last day, in UTC. By default, today.")
-    realm_id: Annotated[Uuid, OwnedId(Realm)] | None = None
+    realm_id: RealmId | None = None
     group_by: Grouping = Grouping.DAY
     key: TextOrBlank = Field(
         "",

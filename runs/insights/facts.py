@@ -96,7 +96,7 @@ def _load(members: dict[UUID, _Member], runs: QuerySet[Run]) -> None:
 def _facts(family: list[_Member]) -> Facts:
     """The outermost run comes first."""
     root = family[0].run
-    counts, times = _course(root)
+    counts, times = _outcome_and_times(root)
     counts["retried"] = any(each.number > 1 for member in family for each in member.attempts)
     spent = _spent_in(row for member in family for row in counted(member.usage))
     subjects: list[Subject] = [
@@ -129,7 +129,7 @@ def _part(subjects: list[Subject], counts: Counter[str], times: Iterable[int] = 
     }
 
 
-def _course(run: Run) -> tuple[Counter[str], list[int]]:
+def _outcome_and_times(run: Run) -> tuple[Counter[str], list[int]]:
     counts = Counter({_OUTCOMES.get(run.state, "in_progress"): 1})
     if not (run.is_finished and run.started_at and run.completed_at):
         return counts, []

@@ -4,22 +4,19 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
 from cliq.core.insights import Grouping
 from cliq.core.versions import is_semver, rank
-from cliq.protocol.fields import MAX_NAME_LENGTH
-from hub.access.actors import Access
 from hub.access.permissions import Permission
-from hub.orgs.queries import get_realm, realms_of
-from hub.web.forms import refusals_on
+from hub.orgs.queries import realms_of
 from hub.web.pages import OrgRequest, org_page
 from runs.insights.charts import charts_of, step_for
 from runs.insights.export import csv_response
 from runs.insights.figures import Figures
+from runs.insights.forms import Filters
 from runs.insights.periods import Days
 from runs.insights.queries import Insights
 
@@ -28,24 +25,6 @@ AGENT_DAYS = 90
 _PRESETS = {"7 days": 7, "30 days": 30, "90 days": 90, "Year": 365}
 _TABS = [each for each in Grouping if each != Grouping.AGENT_VERSION]
 _FEWEST_TO_COMPARE = 5  # attempts
-
-
-class Filters(forms.Form):
-    since = forms.DateField(label="From", required=False)
-    until = forms.DateField(label="To", required=False)
-    realm = forms.SlugField(required=False)
-    by = forms.ChoiceField(required=False, choices=[(each.value, each) for each in Grouping])
-    key = forms.CharField(required=False, max_length=MAX_NAME_LENGTH)
-
-    def read(self, access: Access) -> Insights | None:
-        if self.is_valid():
-            given = self.cleaned_data
-            realm = get_realm(access, slug=given["realm"]) if given["realm"] else None
-            with refusals_on(self):
-                days = Days.between(given["since"], given["until"])
-                by = Grouping(given["by"] or Grouping.TEAM)
-                return Insights.read(access, days, by, realm=realm, key=given["key"])
-        return None
 
 
 @dataclass

@@ -5,8 +5,6 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field
 
 from cliq.core.cortex import text_of
-from hub.access.permissions import Permission
-from hub.api.endpoints import actor_of
 from hub.api.fields import Text
 from hub.orgs.queries import get_realm
 from runs.cortex import api as cortex
@@ -36,8 +34,7 @@ class Answer(BaseModel):
 
 def query_cortex(caller: Caller, arguments: Question) -> Answer:
     """Read what agents and people have stored in a realm's memory, the oldest first."""
-    access = actor_of(caller.request).authorize(Permission.READ, slug=arguments.org or None)
-    realm = get_realm(access, slug=arguments.realm)
+    realm = get_realm(caller.access, slug=arguments.realm)
     asked = arguments.model_dump(include={"selector", "cursor"})
     page = caller.ask(cortex.query, realm_id=realm.id, limit=MAX_ENTITIES, **asked)["data"]
     items = [item | {"data": text_of(item["data"])} for item in page["items"]]

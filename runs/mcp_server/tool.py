@@ -10,6 +10,7 @@ import orjson
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 from rest_framework.request import Request
 
+from hub.access.actors import Access
 from hub.access.permissions import Permission
 from hub.api.bodies import Body, parse
 from hub.api.endpoints import View, actor_of, reply_of
@@ -80,8 +81,12 @@ class Caller:
     slug: str
 
     @cached_property
+    def access(self) -> Access:
+        return actor_of(self.request).authorize(Permission.READ, slug=self.slug or None)
+
+    @property
     def org(self) -> Org:
-        return actor_of(self.request).authorize(Permission.READ, slug=self.slug or None).org
+        return self.access.org
 
     def ask(self, route: View, /, **body: Any) -> Any:
         """A route's reply, as a client would read it. Without a slug, an id may imply the org."""

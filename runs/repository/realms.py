@@ -10,7 +10,7 @@ from cliq.core.wording import quote
 from hub.api.bodies import Body, parse
 from hub.api.fields import Dollars
 from hub.orgs import actions
-from hub.orgs.dependants import Fate, worth_telling
+from hub.orgs.dependants import Fate, notable_dependants
 from hub.orgs.models import Realm
 from hub.orgs.queries import get_realm, service_tokens_of
 from hub.spending.actions import set_monthly_budget
@@ -56,7 +56,7 @@ def prune(plan: Plan, named: Collection[str]) -> None:
     """A slip in a slug must not cost what a corrected folder could not bring back."""
     org = plan.access.org
     for realm in org.realms.filter(is_default=False).exclude(slug__in=named).order_by("slug"):
-        doomed = [each for each in worth_telling(realm) if each.fate == Fate.DELETED]
+        doomed = [each for each in notable_dependants(realm) if each.fate == Fate.DELETED]
         precious = [str(each) for each in doomed if each.model in _NOT_FROM_A_FOLDER]
         precious += ["secrets"] if secrets_of(org).filter(realm=realm).exists() else []
         if precious:

@@ -10,7 +10,7 @@ from django.db.models import Q
 from catalog.agents.models import AgentVersion
 from catalog.agents.queries import agents_of, find_version
 from catalog.mcp.queries import saved_servers
-from catalog.settings.actions import Level, delete_secret, edit_settings
+from catalog.settings.actions import Level, delete_value, edit_settings
 from catalog.settings.models import SHARED
 from cliq.core.documents import Node
 from cliq.core.org_file import SECRET_IN_FILE
@@ -72,7 +72,7 @@ def prune(plan: Plan, root: Node) -> None:
             if version := find_version(access.org, row.agent):
                 edit_settings(Level(access, version, row.realm), partial(_clear, row.key))
             else:
-                delete_secret(access, row)
+                delete_value(access, row)
             plan.note("remove", "setting", name)
 
 

@@ -10,12 +10,7 @@ from hub.access.actors import Actor
 from hub.access.permissions import Permission
 from hub.api.bodies import Body, PagedBody
 from hub.api.endpoints import Call, endpoint
-from hub.api.fields import (
-    Boolean,
-    Text,
-    TextOrBlank,
-    Uuid,
-)
+from hub.api.fields import Boolean, Text, TextOrBlank, Uuid
 from hub.api.serializers import EpochMillis, Reply, TextOrNull, page_of
 from hub.common.addresses import hub_url
 from hub.common.paging import Page

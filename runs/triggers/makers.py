@@ -2,7 +2,6 @@
 
 from hub.access.actors import Access, Actor
 from hub.access.permissions import Permission
-from hub.accounts.models import User
 from hub.orgs.models import Role
 from runs.triggers.models import Trigger
 
@@ -32,8 +31,3 @@ def lapse_of(trigger: Trigger) -> str:
     else:
         return ""
     return f"Its maker, {trigger.made_by}, {fact}."
-
-
-def admins_of(trigger: Trigger) -> list[User]:
-    roles = [role for role in Role if role.is_at_least(Role.ADMIN)]
-    return list(User.objects.filter(memberships__org=trigger.org, memberships__role__in=roles))

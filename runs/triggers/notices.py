@@ -8,8 +8,7 @@ from cliq.core.wording import with_hint
 from hub.accounts.models import User
 from hub.common.addresses import hub_url
 from hub.notices.actions import mail
-from hub.orgs.queries import insiders_of
-from runs.triggers.makers import admins_of
+from hub.orgs.queries import admin_users, insiders_of
 from runs.triggers.models import Firing, Trigger
 
 _QUIET = timedelta(hours=1)
@@ -23,15 +22,15 @@ def tell_of_refusal(firing: Firing) -> None:
         return
     trigger.firings.filter(id=firing.id).update(is_mailed=True)
     lines = [with_hint(each.message, each.hint) for each, _ in firing.findings[:20]]
-    readers = _maker_of(trigger) or admins_of(trigger)
-    mail(trigger.org, readers, f"{trigger}: no run was started", _letter(trigger, *lines))
+    readers = _maker_of(trigger) or admin_users(trigger.org)
+    mail(trigger.org, readers, f"{trigger}: no run was started", _mail_body(trigger, *lines))
 
 
 def tell_of_pause(trigger: Trigger) -> None:
     """The admins too, since its maker may be gone."""
-    readers = [*admins_of(trigger), *_maker_of(trigger)]
+    readers = [*admin_users(trigger.org), *_maker_of(trigger)]
     remedy = "It starts no run until someone who may run the team resumes it."
-    mail(trigger.org, readers, f"{trigger}: paused", _letter(trigger, trigger.lapse, remedy))
+    mail(trigger.org, readers, f"{trigger}: paused", _mail_body(trigger, trigger.lapse, remedy))
 
 
 def _maker_of(trigger: Trigger) -> list[User]:
@@ -44,6 +43,6 @@ def _codes(firing: Firing) -> set[str]:
     return {problem["code"] for problem in firing.problems}
 
 
-def _letter(trigger: Trigger, *paragraphs: str) -> str:
+def _mail_body(trigger: Trigger, *paragraphs: str) -> str:
     heading = f"{trigger}, a {trigger.kind} that starts {trigger.team_label}"
     return "\n\n".join([heading, *paragraphs, hub_url() + trigger.path])

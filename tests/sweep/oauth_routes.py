@@ -2,7 +2,7 @@
 
 from django.utils import timezone
 
-from catalog.oauth.models import digest_of
+from hub.common.credentials import digest_of
 from tests.sweep.route import ANYONE, api, form, page
 
 URL = "https://mcp.example.test/mcp"

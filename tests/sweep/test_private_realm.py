@@ -5,7 +5,7 @@ import re
 import uuid
 from dataclasses import replace
 
-from catalog.oauth.models import digest_of
+from hub.common.credentials import digest_of
 from hub.orgs.models import Realm
 from runs.artifacts.models import Artifact
 from runs.daemons.models import Daemon
