@@ -23,10 +23,20 @@ from tests.support.manifests import ROOT
 from tests.support.servers import eventually, scratch_database
 from tools.local_daemon import LocalDaemon
 from tools.local_hub import LocalHub, Session
+from tools.upgrade.reading import differences
 
 RELEASED = ROOT / "tests" / "data" / "released"
 
-pytestmark = pytest.mark.parametrize("sample", sorted(RELEASED.iterdir()), ids=lambda p: p.name)
+FIRST = RELEASED / "format-1"
+PRINTED = {  # by each sample's team, which gives a secret's length in place of the secret
+    "format-1": {"16", "{{phases.build.text}}"},  # by its rules, even after a command that failed
+    "format-2": {"16", "12", "it ended as completed"},
+}
+
+
+@pytest.fixture(params=sorted(RELEASED.iterdir()), ids=lambda path: path.name)
+def sample(request):
+    return request.param
 
 
 def unpack(sample, folder):
@@ -71,7 +81,12 @@ def test_a_waiting_and_a_queued_run_finish_once_both_sides_are_upgraded(sample, 
             [before] = owner.data("daemons/get")["items"]
             counted = owner.data("insights/get", since="2020-01-01")["totals"]
             assert counted["runs"] == owner.data("runs/get")["total"] > 0
-            assert (before["version"], before["is_outdated"]) == (None, True)
+            if sample == FIRST:
+                assert (before["version"], before["is_outdated"]) == (None, True)
+            else:
+                replies = (sample / "replies.json").read_text().replace('"HUB/', f'"{hub.url}/')
+                for route, body, said in json.loads(replies):
+                    assert list(differences(said, owner.data(route, **body), route)) == []
             with LocalDaemon({"PATH": os.environ["PATH"], "CLIQ_HOME": str(home)}):
                 waited = finish(owner, about["waiting_run"])
                 queued = finish(owner, about["queued_run"])
@@ -83,16 +98,15 @@ def test_a_waiting_and_a_queued_run_finish_once_both_sides_are_upgraded(sample, 
     assert (after["id"], after["is_outdated"]) == (before["id"], False)
     for state, lines in (waited, queued, anew):
         assert state == "completed"
-        assert "16" in lines  # the secret's length, printed after a command that failed
-        assert "{{phases.build.text}}" in lines
+        assert PRINTED[sample.name] <= set(lines)
     built = home / "runs" / about["waiting_run"] / "workspace" / "build.log"
     assert built.read_text() == "built\n"
 
 
 @pytest.fixture
-def restricted(sample, tmp_path, settings, django_db_blocker):
-    """The sample, with its realm restricted and a CLI logged in, as this process's database."""
-    about, path = unpack(sample, tmp_path), tmp_path / "hub" / "hub.sqlite3"
+def restricted(tmp_path, settings, django_db_blocker):
+    """The first sample as this process's database, with its realm restricted and a login."""
+    about, path = unpack(FIRST, tmp_path), tmp_path / "hub" / "hub.sqlite3"
     with closing(sqlite3.connect(path)) as db, db:
         db.execute("UPDATE hub_realm SET is_restricted = 1")
         db.execute(
@@ -101,7 +115,7 @@ def restricted(sample, tmp_path, settings, django_db_blocker):
             "FROM hub_token WHERE kind = 'user'",
             [uuid4().hex],
         )
-    settings.ENCRYPTION_KEYS = [(sample / "hub" / "encryption.key").read_text().strip()]
+    settings.ENCRYPTION_KEYS = [(FIRST / "hub" / "encryption.key").read_text().strip()]
     usual = connections["default"]
     database = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(path)}
     connections["default"] = ConnectionHandler({"default": database})["default"]
@@ -135,12 +149,19 @@ def test_a_backup_is_restored_and_migrated(sample, tmp_path):
     with closing(sqlite3.connect(tmp_path / "hub" / "hub.sqlite3")) as db:
         states = db.execute("SELECT state FROM runs_run ORDER BY created_at").fetchall()
         own = "SELECT rules_version FROM catalog_teamversion WHERE published_by != 'the Hub'"
-        assert db.execute(own).fetchall() == [(1,), (1,)]
+        assert db.execute(own).fetchall() == [(1 if sample == FIRST else 2,)] * 2
     assert states == [("awaiting_input",), ("queued",)]
 
 
-def test_a_plan_is_migrated_and_loses_nothing(sample):
+def test_a_plan_loses_nothing(sample):
     stored = json.loads((sample / "plan.json").read_text())
+    written = json.loads(json.dumps(write_plan(read_plan(stored))))
+
+    assert list(differences(stored, written, "plan")) == []
+
+
+def test_a_plan_of_the_first_release_is_migrated():
+    stored = json.loads((FIRST / "plan.json").read_text())
     written = json.loads(json.dumps(write_plan(read_plan(stored))))
 
     assert (written.pop("format"), written.pop("features")) == (FORMAT, [])

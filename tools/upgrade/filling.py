@@ -6,8 +6,40 @@ from pathlib import Path
 from typing import Any
 
 from tools.local_hub import PASSWORD, Session
-from tools.make_samples import INNER, OUTER
 
+INNER = """\
+name: announce
+version: 1.0.0
+inputs: [{name: what, required: true}]
+phases:
+  - name: say
+    commands: [{run: "echo announcing {{inputs.what}}"}]
+"""
+OUTER = """\
+name: ship
+version: 1.0.0
+inputs: [{name: target, type: select, choices: [staging, prod], default: staging}]
+phases:
+  - name: build
+    commands: [{run: "echo built >> build.log; echo built for {{inputs.target}}"}]
+  - name: approve
+    type: gate
+    agent: hug
+    depends_on: [build]
+    review: {reviewers: [ada], artifacts: [build.log], on_timeout: wait}
+  - name: deploy
+    depends_on: [approve]
+    commands:
+      - run: |
+          false
+          printf %s {{settings.agents.jira.api_token}} | wc -c
+      - run: "echo '{{phases.build.text}}'"
+  - name: announce
+    type: team
+    team: "@acme/announce"
+    depends_on: [deploy]
+    args: {what: "{{inputs.target}}"}
+"""
 BROKEN = """\
 name: broken
 version: 1.0.0

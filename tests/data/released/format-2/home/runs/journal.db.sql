@@ -1,0 +1,43 @@
+BEGIN TRANSACTION;
+CREATE TABLE accounts (
+    root_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    label TEXT NOT NULL, account TEXT NOT NULL,
+    PRIMARY KEY (root_id, label)
+);
+CREATE TABLE artifacts (
+    root_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE, name TEXT NOT NULL, uri TEXT NOT NULL
+);
+INSERT INTO "artifacts" VALUES('ea36d56b-06a1-4321-81ce-851d4dc57514','build.log','artifact://f7561722-3cae-4978-96aa-e35f73b82ac4/build.log');
+CREATE TABLE commands (
+    tx_id TEXT PRIMARY KEY, obeyed_at INTEGER NOT NULL, reply TEXT NOT NULL
+);
+INSERT INTO "commands" VALUES('78c3012c-e1a1-4a4a-ab47-8f0dd06957df',1798749794171,'{"status_code": 200, "body": {"ok": true}}');
+CREATE TABLE phases (
+    root_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    run_id TEXT NOT NULL, name TEXT NOT NULL, state TEXT NOT NULL,
+    PRIMARY KEY (root_id, run_id, name)
+);
+INSERT INTO "phases" VALUES('ea36d56b-06a1-4321-81ce-851d4dc57514','ea36d56b-06a1-4321-81ce-851d4dc57514','build','{"status": "done", "attempt": 1, "agent_version": "1.0.0", "output": {"text": "", "data": {"regions": ["north", "south"]}}, "error": "", "started_at": 1798749794325, "completed_at": 1798749794510, "nested_id": null, "former_id": null, "is_testing": false, "failures": 0, "is_excused": false, "is_rejected": false, "objection": null, "old_feedback": "", "is_sent_back": false, "routes": 0, "checks": [], "helper": null, "caller": null, "question": null, "checkpoint": null, "checkpoints_id": "809125cb-f52d-4e1f-8d3a-1d7999816395", "remembered": {}, "messages": [], "unheard": {}}');
+INSERT INTO "phases" VALUES('ea36d56b-06a1-4321-81ce-851d4dc57514','ea36d56b-06a1-4321-81ce-851d4dc57514','approve','{"status": "running", "attempt": 1, "agent_version": "1.1.0", "output": null, "error": "", "started_at": 1798749794510, "completed_at": null, "nested_id": null, "former_id": null, "is_testing": false, "failures": 0, "is_excused": false, "is_rejected": false, "objection": null, "old_feedback": "", "is_sent_back": false, "routes": 0, "checks": [], "helper": null, "caller": null, "question": {"kind": "review", "message": "Review the work before `approve`.", "route_targets": ["build"], "inputs": [], "id": "b2f2ea60-e76d-427d-9d56-c0773d5e7733", "evidence": {}}, "checkpoint": null, "checkpoints_id": "e01c0d45-ba4b-4478-b778-a90cbafa5cea", "remembered": {}, "messages": [], "unheard": {}}');
+CREATE TABLE reports (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, root_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    route TEXT NOT NULL, body TEXT NOT NULL, file TEXT, refusal TEXT
+);
+CREATE TABLE runs (
+    id TEXT PRIMARY KEY, daemon_id TEXT NOT NULL, is_open INTEGER NOT NULL,
+    is_cancel_wanted INTEGER NOT NULL DEFAULT 0, changed_at INTEGER NOT NULL, record TEXT NOT NULL
+);
+INSERT INTO "runs" VALUES('ea36d56b-06a1-4321-81ce-851d4dc57514','3d69ced9-217d-48fe-b06e-4b8caf82f592',1,0,1798749794891,'{"id": "ea36d56b-06a1-4321-81ce-851d4dc57514", "daemon_id": "3d69ced9-217d-48fe-b06e-4b8caf82f592", "origin": "hub", "is_reported": true, "lease_id": "64fb1083-7748-44b3-926c-e908b6c6d963", "name": "ship-ea36d5", "url": "http://127.0.0.1:32943/orgs/acme/runs/ea36d56b-06a1-4321-81ce-851d4dc57514/", "plan": {"format": 2, "features": ["budget", "conditions", "data_flow", "finally", "map", "retries", "shared_secrets"], "root": {"scope": "acme", "name": "ship", "version": "1.0.0", "rules_version": 2, "files": {"team.yml": "name: ship\nversion: 1.0.0\ninputs: [{name: target, type: select, choices: [staging, prod], default: staging}]\nbudget: {max_total_tokens: 1000}\nphases:\n  - name: build\n    retries: 1\n    commands:\n      - run: echo built >> build.log\n      - run: |\n          echo ''{\"regions\": [\"north\", \"south\"]}'' > \"$CLIQ_OUTPUT\"\n  - name: approve\n    type: gate\n    agent: hug\n    depends_on: [build]\n    review: {reviewers: [ada], artifacts: [build.log], on_timeout: wait}\n  - name: deploy\n    depends_on: [approve]\n    if: test {{phases.approve.status}} = done\n    commands:\n      - run: printf %s {{settings.agents.jira.api_token}} | wc -c\n      - run: printf %s {{secrets.DEPLOY_KEY}} | wc -c\n  - name: announce\n    type: map\n    over: \"{{phases.build.data.regions}}\"\n    team: \"@acme/announce\"\n    depends_on: [deploy]\n    args: {what: \"{{item}}\"}\nfinally:\n  - name: tidy\n    commands: [{run: \"echo it ended as {{run.state}}\"}]\n"}, "inputs": [{"name": "target", "type": "select", "required": false, "default": "staging", "choices": ["staging", "prod"], "label": "", "description": "", "help": "", "placeholder": "", "origin": "declared", "phase": null, "line": 3}], "agents": {"build": {"name": "exec", "version": "1.0.0", "agent_type": "exec", "pinned": false}, "approve": {"name": "hug", "version": "1.1.0", "agent_type": "gate", "pinned": false}, "deploy": {"name": "exec", "version": "1.0.0", "agent_type": "exec", "pinned": false}, "announce": {"name": "team", "version": "1.0.0", "agent_type": "meta", "pinned": false}, "tidy": {"name": "exec", "version": "1.0.0", "agent_type": "exec", "pinned": false}}, "nested": {"announce": "@acme/announce@1.0.0"}, "definition": {"name": "ship", "version": "1.0.0", "inputs": [{"name": "target", "type": "select", "choices": ["staging", "prod"], "default": "staging"}], "budget": {"max_total_tokens": 1000}, "phases": [{"name": "build", "retries": 1, "commands": [{"run": "echo built >> build.log"}, {"run": "echo ''{\"regions\": [\"north\", \"south\"]}'' > \"$CLIQ_OUTPUT\"\n"}]}, {"name": "approve", "type": "gate", "agent": "hug", "depends_on": ["build"], "review": {"reviewers": ["ada"], "artifacts": ["build.log"], "on_timeout": "wait"}}, {"name": "deploy", "depends_on": ["approve"], "if": "test {{phases.approve.status}} = done", "commands": [{"run": "printf %s {{settings.agents.jira.api_token}} | wc -c"}, {"run": "printf %s {{secrets.DEPLOY_KEY}} | wc -c"}]}, {"name": "announce", "type": "map", "over": "{{phases.build.data.regions}}", "team": "@acme/announce", "depends_on": ["deploy"], "args": {"what": "{{item}}"}}], "finally": [{"name": "tidy", "commands": [{"run": "echo it ended as {{run.state}}"}]}]}, "casts": [], "kept": {}, "checksums": {}, "handoffs": {}}, "teams": {"@acme/announce@1.0.0": {"scope": "acme", "name": "announce", "version": "1.0.0", "rules_version": 2, "files": {"team.yml": "name: announce\nversion: 1.0.0\ninputs: [{name: what, required: true}]\nphases:\n  - name: say\n    commands: [{run: \"echo announcing {{inputs.what}}\"}]\n"}, "inputs": [{"name": "what", "type": "text", "required": true, "default": null, "choices": [], "label": "", "description": "", "help": "", "placeholder": "", "origin": "declared", "phase": null, "line": 3}], "agents": {"say": {"name": "exec", "version": "1.0.0", "agent_type": "exec", "pinned": false}}, "nested": {}, "definition": {"name": "announce", "version": "1.0.0", "inputs": [{"name": "what", "required": true}], "phases": [{"name": "say", "commands": [{"run": "echo announcing {{inputs.what}}"}]}]}, "casts": [], "kept": {}, "checksums": {}, "handoffs": {}}}, "settings": {"jira.api_token": ["jira", "api_token"]}}, "inputs": {"target": "prod"}, "requirement": "", "workspace": "/tmp/tmp89w8t8mb/home/runs/ea36d56b-06a1-4321-81ce-851d4dc57514/workspace", "worktree": false, "ref": "", "budget": {"max_total_tokens": 1000}, "state": "awaiting_input", "error": "", "supplied": {}}');
+CREATE TABLE usage (
+    root_id TEXT NOT NULL REFERENCES runs ON DELETE CASCADE,
+    run_id TEXT NOT NULL, phase TEXT NOT NULL, attempt INTEGER NOT NULL,
+    outer_phase TEXT NOT NULL, usage TEXT NOT NULL,
+    PRIMARY KEY (root_id, run_id, phase, attempt)
+);
+CREATE INDEX artifacts_by_run ON artifacts (root_id);
+CREATE INDEX reports_by_run ON reports (root_id, refusal);
+CREATE INDEX phases_by_run ON phases (run_id);
+DELETE FROM "sqlite_sequence";
+INSERT INTO "sqlite_sequence" VALUES('reports',8);
+COMMIT;
+PRAGMA user_version = 3;
