@@ -177,3 +177,14 @@ def test_what_is_passed_over_is_named_since_prune_would_remove_it(tmp_path):
     assert [each["path"] for each in found.agents] == ["org/agents/link-counter/manifest.json"]
     assert [each.file for each in found.problems] == ["org/teams", "org/cliq.yml"]
     assert gather(repo, ["org/teams", "*/cliq.yml"]).problems == []
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_an_agents_source_in_another_encoding_is_named_and_no_other_source_is(tmp_path, encoding):
+    (tmp_path / "agent.py").write_text("from cendriix import Agent  # Größe\n", encoding)
+    (tmp_path / "legacy.py").write_text("print('Größe')\n", encoding)
+
+    [problem] = gather(tmp_path, ()).problems
+
+    assert problem.file == "agent.py"
+    assert "is not UTF-8" in problem.message

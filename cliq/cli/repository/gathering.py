@@ -15,7 +15,7 @@ from cliq.core.formats import FORMATS, Submission, Text, recognise
 from cliq.core.formats.base import FolderError
 from cliq.core.formats.cendriix import sources
 from cliq.core.formats.clio.folders import IGNORED, ROOT_FILE, folders_at
-from cliq.core.limits import TooLargeError
+from cliq.core.limits import MAX_DOCUMENT_BYTES, TooLargeError
 from cliq.core.org_file import ORG_FILE
 from cliq.core.paths import inside
 from cliq.core.problems import Problem
@@ -153,14 +153,19 @@ def _is_manifest(path: Path) -> bool:
 
 def _defines_an_agent(path: Path) -> bool:
     """Of a repository's many source files, only those that name Cendriix's SDK can."""
-    try:
-        if not (sources.is_source(path) and path.is_file() and "cendriix" in files.read_text(path)):
-            return False
-    except (CliqError, TooLargeError, OSError):
+    if not (sources.is_source(path) and _names_cendriix(path)):
         return False
     with suppress(CliqError):
         return bool(definitions_at(path))
     return True  # so that its fault is reported
+
+
+def _names_cendriix(path: Path) -> bool:
+    """In any encoding, UTF-16 too, since to pass over an agent would be to prune it."""
+    with suppress(OSError):
+        if path.is_file() and path.stat().st_size <= MAX_DOCUMENT_BYTES:
+            return b"cendriix" in path.read_bytes().replace(b"\0", b"")
+    return False
 
 
 def _leads_out(path: Path, root: Path) -> bool:
