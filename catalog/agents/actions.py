@@ -15,7 +15,7 @@ from catalog.agents import queries
 from catalog.agents.models import Agent, AgentVersion, Listed
 from catalog.approvals.recording import note_removal, note_stored
 from catalog.refusals import ProblemsError, within_limits
-from catalog.settings.history.recording import forget_keys
+from catalog.settings.history.models import SettingChange
 from catalog.settings.models import SettingValue
 from catalog.teams.handoffs import follow_handoffs
 from catalog.teams.impact import Break, broken_by_agent, change_after_analysis
@@ -274,9 +274,11 @@ def mark_secrets(latest: AgentVersion, levels: Q) -> None:
     """All versions share the values, so no page or run of an older one may take these as plain."""
     agent = latest.agent
     if keys := [setting.key for setting in latest.spec.settings if setting.secret]:
-        values = SettingValue.objects.filter(org=agent.org_id, agent=agent.key, key__in=keys)
-        values.filter(levels, is_secret=False).update(is_secret=True)
-        forget_keys(agent, keys, levels)
+        own = Agent.objects.filter(key=agent.key, is_builtin=False)
+        orgs = ~Q(org__in=own.values("org")) if agent.is_builtin else Q(org=agent.org_id)
+        theirs = Q(orgs, levels, agent=agent.key, key__in=keys)
+        SettingValue.objects.filter(theirs, is_secret=False).update(is_secret=True)
+        SettingChange.objects.filter(theirs).delete()
 
 
 def _version_after(latest: AgentVersion | None, checked: CheckedManifest) -> str:

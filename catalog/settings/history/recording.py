@@ -4,10 +4,7 @@ import json
 from collections.abc import Collection
 from urllib.parse import quote
 
-from django.db.models import Q
-
-from catalog.agents.models import Agent
-from catalog.settings.history.models import KEPT_PER_KEY, SettingChange
+from catalog.settings.history.models import KEPT_PER_KEY
 from catalog.settings.models import SharedSecret
 from cliq.core.secrecy import MCP_SECRET_PREFIX, MIN_SECRET_LENGTH
 from cliq.core.settings.changes import Changes
@@ -63,12 +60,3 @@ def _forget_servers_with(org: Org, secrets: Collection[str]) -> None:
         both = f"{change.old}\n{change.new}"
         if any(spelling in both for spelling in spellings):
             change.delete()
-
-
-def forget_keys(agent: Agent, keys: Collection[str], levels: Q) -> None:
-    """Of a built-in, in each org that does not shadow it."""
-    changes = SettingChange.objects.filter(levels, agent=agent.key, key__in=keys)
-    if agent.is_builtin:
-        changes.exclude(org__agents__key=agent.key).delete()
-    else:
-        changes.filter(org=agent.org_id).delete()

@@ -5,6 +5,7 @@ import pytest
 from catalog.agents.builtins import update_builtin_agents
 from catalog.agents.models import Agent, AgentVersion
 from catalog.agents.serializers import AgentReply
+from catalog.settings.models import SettingValue
 from tests.support.manifests import manifest, register, sample
 
 
@@ -30,6 +31,19 @@ def test_a_start_repairs_the_built_ins_and_keeps_their_ids(cast):
     after = cast.member.api.data("agents/get_details", name="git")
     assert (after["id"], after["manifest"]) == (before["id"], before["manifest"])
     assert "echo" in names(cast.member)
+
+
+def test_a_value_becomes_secret_when_a_release_makes_a_built_ins_setting_so(cast):
+    values = {"values": {"api_token": "kept-in-the-open"}}
+    register(cast.outsider, manifest("jira", settings={"required": ["api_token"]}))
+    for person in (cast.admin, cast.outsider):
+        person.api.data("agents/update_settings", name="jira", settings=values)
+    SettingValue.objects.update(is_secret=False)
+    AgentVersion.objects.filter(agent__key="jira", agent__org=None).update(manifest_json="{}")
+
+    update_builtin_agents()
+
+    assert SettingValue.objects.get(is_secret=True).org == cast.org
 
 
 def test_an_orgs_agent_shadows_a_built_in_until_it_is_removed(cast):
