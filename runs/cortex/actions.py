@@ -6,12 +6,10 @@ from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from cliq.core.cortex import MAX_ENTITIES, Content, CortexError, digest_of, terms_of, text_of
 from cliq.core.redaction import Redactor
-from cliq.protocol.states import UNFINISHED
 from hub.access.actors import Access, Actor
 from hub.access.permissions import Permission
 from hub.audit import actions as audit
@@ -20,7 +18,7 @@ from hub.common.errors import ConflictError, ForbiddenError, InvalidError, NotFo
 from hub.orgs.models import Realm
 from hub.tokens.models import Token
 from runs.cortex.models import Entity, EntityTerm, EntityWrite
-from runs.history.models import Run
+from runs.history.models import MAY_BE_GOING, Run
 from runs.reports.redaction import redactor_for
 
 WRITES_KEPT_FOR = timedelta(days=30)
@@ -101,9 +99,7 @@ def _redacted(write: Write, redactor: Redactor) -> Content:
 
 
 def _is_held(run: Run, token: Token, lease_id: UUID | None) -> bool:
-    """One that the Hub took for lost may be going on, and a cancelled one has `finally` phases."""
-    going = Q(state__in=UNFINISHED) | Q(is_lost=True) | Q(is_winding_down=True)
-    held = Run.objects.filter(going, id=run.root_id or run.id, daemon__token=token)
+    held = Run.objects.filter(MAY_BE_GOING, id=run.root_id or run.id, daemon__token=token)
     return (held.filter(lease_id=lease_id) if lease_id else held).exists()
 
 

@@ -29,6 +29,8 @@ from runs.daemons.models import Daemon
 
 # Runs that have not ended, or whose final phases have not.
 IS_ACTIVE = Q(state__in=UNFINISHED) | Q(state=RunState.CANCELLED, is_winding_down=True)
+# Those that a daemon may still be working on, which one that the Hub took for lost may be.
+MAY_BE_GOING = Q(state__in=UNFINISHED) | Q(is_lost=True) | Q(is_winding_down=True)
 
 
 class FrozenPlan(Row):

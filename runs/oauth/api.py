@@ -1,13 +1,11 @@
 """`daemons/get_mcp_token`."""
 
-from django.db.models import Q
 from django.views.decorators.debug import sensitive_variables
 from rest_framework import serializers
 
 from catalog.oauth.queries import Grants
 from catalog.oauth.refreshing import access_token_of
 from cliq.protocol.daemons import TokenRequest
-from cliq.protocol.states import UNFINISHED
 from hub.api.endpoints import Call, endpoint
 from hub.api.serializers import Reply
 from hub.common.errors import NotFoundError
@@ -15,7 +13,7 @@ from runs.callers import DAEMONS, own_daemon
 from runs.connections.queries import given_to
 from runs.daemons.models import Daemon
 from runs.dispatch.fitness import Fitness, needs_from
-from runs.history.models import Run
+from runs.history.models import MAY_BE_GOING, Run
 from runs.reports.redaction import remember_given
 
 
@@ -42,9 +40,7 @@ def get_mcp_token(call: Call, body: TokenRequest) -> dict[str, str]:
 
 
 def _held_run(daemon: Daemon, body: TokenRequest) -> Run:
-    """One that the Hub took for lost may be going on, and a cancelled one has `finally` phases."""
-    going = Q(state__in=UNFINISHED) | Q(is_lost=True) | Q(is_winding_down=True)
-    held = Run.objects.filter(going, daemon=daemon, root=None, lease_id=body.lease_id)
+    held = Run.objects.filter(MAY_BE_GOING, daemon=daemon, root=None, lease_id=body.lease_id)
     run = held.filter(id=body.run_id).first() if body.run_id else None
     if run is None:
         raise NotFoundError("This daemon holds no such run.")
