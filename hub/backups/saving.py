@@ -15,7 +15,8 @@ from hub import __version__
 from hub.backups.contents import Contents
 from hub.backups.tables import Table, tables_after
 from hub.common.disk import flush_to_disk
-from hub.encryption.cipher import encrypt
+from hub.encryption.cipher import decrypt, encrypt
+from hub.ops.database import require_hub
 
 # Not `atomic`, which on SQLite takes the write lock, and so would stop the Hub.
 _BEGIN = {
@@ -25,11 +26,10 @@ _BEGIN = {
 
 
 def back_up(backup: Path, *, with_files: bool, warn: Callable[[str], None]) -> Contents:
+    require_hub()
     with _snapshot():
         loader = MigrationLoader(connection)
         migrations = sorted(set(loader.applied_migrations) & set(loader.graph.nodes))
-        if not migrations:
-            raise CommandError("This database holds no Hub. Check DATABASE_URL and HUB_DATA_DIR.")
         _make_folder(backup)
         tables = tables_after(migrations)
         created_at = timezone.now()
@@ -37,7 +37,7 @@ def back_up(backup: Path, *, with_files: bool, warn: Callable[[str], None]) -> C
     contents = Contents(
         version=__version__,
         created_at=created_at.isoformat(timespec="seconds"),
-        key_check=encrypt("backup"),
+        key_check=_key_check(tables, backup, warn),
         migrations=[list(migration) for migration in migrations],
         columns={table.name: table.columns for table in tables},
         rows=rows,
@@ -58,6 +58,20 @@ def _snapshot() -> Iterator[None]:
             yield
         finally:
             cursor.execute("ROLLBACK")
+
+
+def _key_check(tables: list[Table], backup: Path, warn: Callable[[str], None]) -> str:
+    """A ciphertext that only the Hub's keys open, which may not be those of this command."""
+    stored = None
+    for stored in chain.from_iterable(table.ciphertexts(backup) for table in tables):
+        if decrypt(stored) is not None:
+            return encrypt("backup")
+    if stored:
+        warn(
+            "This command's encryption keys open none of the Hub's secrets. The backup is whole, "
+            "but make sure that the keys you keep are those in the Hub's HUB_ENCRYPTION_KEYS."
+        )
+    return stored or encrypt("backup")
 
 
 def _make_folder(backup: Path) -> None:

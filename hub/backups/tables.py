@@ -62,6 +62,12 @@ class Table:
             if isinstance(field, models.FileField):
                 yield from (row[index] for row in self.read(backup) if row[index])
 
+    def ciphertexts(self, backup: Path) -> Iterator[str]:
+        """The encrypted values among the rows of a backup."""
+        if "ciphertext" in self.columns:
+            index = self.columns.index("ciphertext")
+            yield from (row[index] for row in self.read(backup) if row[index])
+
     def load(self, backup: Path) -> int:
         """Insert the rows as they are, past `save` and its signals, and give their number."""
         copy_rows(self.name, self.columns, self._for_database(self.read(backup)))

@@ -1,4 +1,4 @@
-"""Bringing the database up to date."""
+"""Getting the database ready for a command."""
 
 import fcntl
 from collections.abc import Iterator
@@ -7,16 +7,32 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
+from django.db.migrations.recorder import MigrationRecorder
 
 _ADVISORY_LOCK = int.from_bytes(b"cliq")
 
 
 def prepare_database() -> None:
     """Migrate, which also brings the built-ins up to date. Safe beside a running Hub."""
+    with _reaching(), _alone():
+        call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        call_command("createcachetable", verbosity=0)
+
+
+def require_hub() -> None:
+    """A command that lacks the Hub's variables finds another database, which is empty."""
+    with _reaching():
+        if not MigrationRecorder(connection).applied_migrations():
+            raise CommandError(
+                f"The database {connection.settings_dict['NAME']} holds no Hub. "
+                "Set DATABASE_URL and HUB_DATA_DIR as they are set for `serve`."
+            )
+
+
+@contextmanager
+def _reaching() -> Iterator[None]:
     try:
-        with _alone():
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
-            call_command("createcachetable", verbosity=0)
+        yield
     except OperationalError as error:
         raise CommandError(f"The database cannot be reached: {error}") from None
 

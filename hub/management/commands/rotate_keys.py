@@ -5,12 +5,14 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError
 
 from hub.encryption.rotation import rotate_all
+from hub.ops.database import require_hub
 
 
 class Command(BaseCommand):
     help = "Encrypt everything again under the first of HUB_ENCRYPTION_KEYS. Safe to repeat."
 
     def handle(self, *args: Any, **options: Any) -> None:
+        require_hub()
         tallies = rotate_all()
         for name, tally in tallies.items():
             self.stdout.write(

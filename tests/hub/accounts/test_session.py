@@ -1,5 +1,5 @@
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
 from tests.support.cast import PASSWORD, Api
 from tests.support.sign_in import account_changes, who_is
@@ -38,6 +38,9 @@ def test_a_deactivated_person_is_shut_out_until_that_is_undone(cast):
     api.error("session/get", 401)
     Api().error("session/create", 401, username="member", password=PASSWORD)
     assert who_is(browser) is None
+    for link in ("sign_in_link", "password_reset_link"):
+        with pytest.raises(CommandError, match="deactivate member --undo"):
+            call_command(link, "member")
 
     call_command("deactivate", "member", "--undo")
 

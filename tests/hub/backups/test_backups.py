@@ -15,6 +15,7 @@ from django.db import connection, models
 from django.utils import timezone
 
 from hub.accounts.models import User
+from hub.encryption.cipher import encrypt
 from runs.artifacts.models import Artifact
 from runs.history.models import LogLine, Run
 from tests.support.cast import Api
@@ -79,6 +80,8 @@ def some_row(model):
     for field in model._meta.concrete_fields:
         if field.is_relation and not field.null:
             values[field.name] = some_row(field.related_model)
+        elif field.name == "ciphertext":
+            values[field.name] = encrypt(AWKWARD)
         elif not (field.null or field.has_default() or field.auto_created):
             values[field.name] = next(v for kind, v in EXAMPLES.items() if isinstance(field, kind))
     return model._base_manager.bulk_create([model(**values)])[0]
@@ -205,6 +208,21 @@ def test_a_restore_that_cannot_be_whole_says_why_and_leaves_no_rows(run, tmp_pat
 
     command("restore", good, "--without-keys")
     assert Run.objects.count() == 1
+
+
+def test_a_backup_made_without_the_hubs_key_still_asks_for_that_key(run, cast, tmp_path, settings):
+    cast.owner.api.data("secrets/set", name="JIRA_TOKEN", value="Zq4-made-up-81")
+    real, stale = settings.ENCRYPTION_KEYS, ["the key before the rotation" * 2]
+    assert "open none" not in command("backup", tmp_path / "right")
+    settings.ENCRYPTION_KEYS = stale
+
+    assert "open none of the Hub's secrets" in command("backup", tmp_path / "backup")
+
+    wipe()
+    with pytest.raises(CommandError, match="a key that this Hub does not have"):
+        command("restore", tmp_path / "backup")
+    settings.ENCRYPTION_KEYS = real
+    assert "Restored" in command("restore", tmp_path / "backup")
 
 
 def test_a_backup_of_older_tables_is_restored_and_then_migrated(run, tmp_path):

@@ -3,6 +3,7 @@ import runpy
 import pytest
 from django.core.exceptions import ImproperlyConfigured
 
+from hub import __version__
 from tools.local_hub import ROOT
 
 
@@ -72,3 +73,15 @@ def test_the_command_says_it_in_one_line(local_hub):
 
     [line] = done.stderr.splitlines()
     assert (done.returncode, "cannot be served under a path" in line) == (1, True)
+
+
+@pytest.mark.parametrize("command", ["deactivate ada", "rotate_keys", "backup nowhere"])
+def test_a_command_that_finds_another_database_names_the_variables(empty_hub, command):
+    done = empty_hub.manage(*command.split())
+
+    [line] = done.stderr.splitlines()
+    assert (done.returncode, "holds no Hub. Set DATABASE_URL" in line) == (1, True)
+
+
+def test_the_version_is_the_hubs_own(empty_hub):
+    assert empty_hub.manage("--version").stdout == f"cliq-hub {__version__}\n"
