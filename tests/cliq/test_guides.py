@@ -12,6 +12,7 @@ from tests.support.docs import ROOT
 from tests.support.fence import FENCE
 from tests.support.mcp_wiki import over_sse
 from tests.support.model_apis import Model, Say
+from tests.support.packages import OFFLINE, add_wheel
 from tests.support.reader import SECRET, Reader
 from tests.support.receiver import Receiver
 from tests.support.repositories import git, repository
@@ -50,6 +51,8 @@ def reader(new_hub, tmp_path_factory):
             "CLIQ_TOKEN": owner.token,
             "SSL_CERT_DIR": str(folder),  # spares each command the loading of every authority
             "LC_ALL": "C.UTF-8",
+            "UV_FIND_LINKS": str(add_wheel(folder, "humanize", "4.12.3").parent),
+            **OFFLINE,
             **FENCE,
         }
         reader = Reader(Machine(folder, env), hub, owner)
@@ -88,6 +91,22 @@ def test_getting_started(reader):
 )
 def test_a_guide_that_stands_alone(follow, guide, promised):
     assert promised in follow(guide)
+
+
+def test_a_python_agent_gets_its_dependencies(reader, follow):
+    follow("write-an-agent")
+
+    follow("give-an-agent-dependencies", skip=("cd", "npm", "cliq agent init", "export"))
+
+    program = reader.machine.home / "agents/shout/agent.py"
+    program.write_text(f"import humanize\n{program.read_text()}")
+    assert "HELLO" in reader.type("cliq run ./loud")
+
+
+def test_the_readme_runs_a_first_pipeline(reader):
+    skip = ("make", ". .venv", "cliq login", "cliqd", "cliq agent", "cliq run @cliq/issue-to-pr")
+
+    assert "Hello, world!" in reader.follow("../README", skip=skip)
 
 
 def test_publishing_and_running(follow):
