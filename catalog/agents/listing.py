@@ -38,11 +38,9 @@ class VersionFilter:
     latest_only: bool = False
 
 
-_FIELDS = [
-    *map(Agent._meta.get_field, ListedVersion._fields[:3]),
-    *map(AgentVersion._meta.get_field, ListedVersion._fields[3:]),
-]
-_WITH_MANIFEST, _WITHOUT_MANIFEST = Columns(_FIELDS), Columns(_FIELDS[:-1])
+_OF_AGENT, _OF_VERSION = ListedVersion._fields[:3], ListedVersion._fields[3:]
+_WITH_MANIFEST = Columns({Agent: _OF_AGENT, AgentVersion: _OF_VERSION})
+_WITHOUT_MANIFEST = Columns({Agent: _OF_AGENT, AgentVersion: _OF_VERSION[:-1]})
 _BY_NAME = Keyset(AgentVersion, "agent__key", "-rank")
 # With NOT EXISTS or NOT IN, PostgreSQL would read all the org's agents for one page.
 _VISIBLE = """

@@ -5,7 +5,7 @@ Building a query costs the ORM about twice what running it does. That matters on
 """
 
 import json
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import UTC
 from functools import cache
 from itertools import islice
@@ -19,12 +19,15 @@ Parameter = str | UUID | None
 
 
 class Columns:
-    """Some fields, from any of the tables in a statement."""
+    """Some fields of each of the tables in a statement, in the order given."""
 
-    def __init__(self, fields: Iterable["Field[Any, Any]"]) -> None:
-        self._fields = list(fields)
-        names = (f'{field.model._meta.db_table}."{field.column}"' for field in self._fields)
-        self._select = f"SELECT {', '.join(names)}"
+    def __init__(self, names: Mapping[type[Model], Iterable[str]]) -> None:
+        self._fields: list[Field[Any, Any]] = []
+        for model, its_names in names.items():
+            by_name = {field.attname: field for field in model._meta.concrete_fields}
+            self._fields += [by_name[name] for name in its_names]
+        columns = (f'{field.model._meta.db_table}."{field.column}"' for field in self._fields)
+        self._select = f"SELECT {', '.join(columns)}"
         self._json_places = [at for at, f in enumerate(self._fields) if isinstance(f, JSONField)]
 
     def read(self, rest: str, *parameters: Parameter) -> list[list[Any]]:
@@ -47,14 +50,15 @@ class Select:
         only: Collection[str] = (),
         defer: Collection[str] = (),
     ) -> None:
-        fields = [
-            field
+        self._names = {
+            model: [
+                field.attname
+                for field in model._meta.concrete_fields
+                if field.name not in defer and (field.name in only or not only)
+            ]
             for model in models
-            for field in model._meta.concrete_fields
-            if field.name not in defer and (field.name in only or not only)
-        ]
-        self._columns, self._sql = Columns(fields), sql
-        self._names = {model: [f.attname for f in fields if f.model is model] for model in models}
+        }
+        self._columns, self._sql = Columns(self._names), sql
 
     def rows(self, *parameters: Parameter) -> list[list[Any]]:
         """In each row, an instance of each model, or None where an outer join found nothing."""

@@ -38,13 +38,13 @@ def require_id_free(token: Token, newcomer: Registration) -> None:
 
 
 def require_current(daemon: Daemon, instance_id: UUID | None) -> None:
-    if not is_current(daemon.instance_id, instance_id):
+    if not is_current(daemon, instance_id):
         raise _in_use()
 
 
-def is_current(registered: UUID | None, named: UUID | None) -> bool:
+def is_current(daemon: Daemon, instance_id: UUID | None) -> bool:
     """One that was too slow to answer has lost the id. A local run names no instance."""
-    return named is None or registered in (None, named)
+    return instance_id is None or daemon.instance_id in (None, instance_id)
 
 
 def _seems_alive(daemon: Daemon) -> bool:

@@ -48,26 +48,33 @@ class Listener:
 
 def listen(polls: Collection[IdlePoll]) -> dict[IdlePoll, Listener]:
     """It leaves out those that are to be refused, and those whose daemon's row is locked."""
-    token_ids = _token_ids({poll.authorization for poll in polls})
-    daemons = Daemon.objects.filter(
-        token__in=token_ids.values(), key__in={poll.key for poll in polls}
-    ).values_list("token", "key", "id", "realm", "instance_id")
     listeners, by_end = {}, defaultdict(list)
+    token_ids = _token_ids({poll.authorization for poll in polls})
+    named = {
+        poll: (token_ids[poll.authorization], poll.key)
+        for poll in polls
+        if poll.authorization in token_ids
+    }
     with transaction.atomic():
-        # To wait for one row while it holds others could end in a deadlock.
-        free = daemons.select_for_update(no_key=True, skip_locked=True)
-        found, now = {(token_id, key): rest for token_id, key, *rest in free}, timezone.now()
-        for poll in polls:
-            if row := found.get((token_ids.get(poll.authorization), poll.key)):
-                daemon_id, realm_id, instance_id = row
-                if is_current(instance_id, poll.instance_id):
-                    until = now + timedelta(seconds=poll.seconds)
-                    listeners[poll] = Listener(daemon_id, realm_id, until)
-                    by_end[until].append(daemon_id)
+        daemons, now = _lock_unless_busy(named.values()), timezone.now()
+        for poll, name in named.items():
+            if (daemon := daemons.get(name)) and is_current(daemon, poll.instance_id):
+                until = now + timedelta(seconds=poll.seconds)
+                listeners[poll] = Listener(daemon.id, daemon.realm_id, until)
+                by_end[until].append(daemon.id)
         for until, ids in by_end.items():
             heard = Daemon.objects.filter(id__in=ids)
             heard.update(is_online=True, last_heartbeat=now, listening_until=until)
     return listeners
+
+
+def _lock_unless_busy(names: Collection[tuple[UUID, str]]) -> dict[tuple[UUID, str], Daemon]:
+    """By token and key. To wait for one row while holding others could end in a deadlock."""
+    daemons = Daemon.objects.filter(
+        token__in={token_id for token_id, _ in names}, key__in={key for _, key in names}
+    ).only("token", "key", "realm", "instance_id")
+    free = daemons.select_for_update(no_key=True, skip_locked=True)
+    return {(daemon.token_id, daemon.key): daemon for daemon in free}
 
 
 def _token_ids(authorizations: set[str]) -> dict[str, UUID]:
