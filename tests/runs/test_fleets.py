@@ -81,8 +81,9 @@ def test_idle_polls_with_one_token_cost_as_many_queries_as_one(daemon, cost_of):
     for key in "abcde":
         daemon.api.data("daemons/register", daemon_id=key)
     polls = [idle_poll(daemon, key=key) for key in "abcde"]
+    of_one = cost_of(lambda: listen(polls[:1]))
 
-    assert cost_of(lambda: listen(polls)) == cost_of(lambda: listen(polls[:1]))
+    assert cost_of(lambda: listen(polls))["queries"] == of_one["queries"]
     assert Daemon.objects.exclude(listening_until=None).count() == 5
 
 

@@ -41,7 +41,7 @@ class Fleet(threading.Thread):
 
     @contextmanager
     def beating(self) -> Iterator[None]:
-        """Meanwhile the daemons send heartbeats as well, as often as real ones do."""
+        """Meanwhile each sends heartbeats too, as it would with a run, or in the first release."""
         self._beating.set()
         try:
             yield
