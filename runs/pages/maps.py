@@ -59,8 +59,9 @@ class Map:
 
     @cached_property
     def shares(self) -> list[Share]:
-        shares, start = [], 0
-        for state, count in Counter(self.states).most_common():
+        """What is pending comes last, so that the bar fills from the left."""
+        shares, start, counts = [], 0, Counter(self.states).most_common()
+        for state, count in sorted(counts, key=lambda each: each[0] == _PENDING):
             shares.append(Share(state, start, count))
             start += count
         return shares

@@ -38,9 +38,11 @@ def count_triggers(access: Access, team: Team) -> int:
 
 
 @register.simple_tag
-def state_badge(state: str) -> SafeString:
-    """Of a run or a phase."""
-    return format_html('<span class="badge state-{}">{}</span>', state, state.replace("_", " "))
+def state_badge(state: str, count: int | None = None) -> SafeString:
+    """Of a run or a phase, or of this many."""
+    words = state.replace("_", " ")
+    label = words if count is None else f"{amount(count)} {words}"
+    return format_html('<span class="badge state-{}">{}</span>', state, label)
 
 
 @register.filter

@@ -23,6 +23,12 @@ def test_the_main_pages_fit_and_a_double_click_still_shows_the_token(cast, page_
         page.goto(reverse(name, args=["acme"]))
         assert page.evaluate(TOO_WIDE) == [], name
 
+    page.goto(reverse("agent_manifest", args=["acme", "jira"]))
+    expect(page.get_by_role("link", name="Manifest")).to_be_in_viewport(ratio=0.99)
+    page.goto(reverse("audit_log", args=["acme"]))
+    for name in ("Settings", "Audit log"):
+        expect(page.get_by_role("link", name=name, exact=True)).to_be_in_viewport(ratio=0.99)
+
     page.goto(reverse("tokens"))
     page.get_by_label("Name").fill(LONG)
     page.get_by_role("button", name="Create token").evaluate(

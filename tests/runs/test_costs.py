@@ -181,7 +181,7 @@ def test_nothing_starts_in_a_realm_whose_budget_is_used_up(cast, daemon, run, mo
     Run.objects.filter(id=run.id).delete()
     assert (daemon.poll(), state_of(cast.member, queued)) == ([], "queued")
     assert "budget_exhausted" in json.dumps(api.data("runs/get_by_id", run_id=queued))
-    assert "Budget used up" in cast.member.browser.get("/orgs/acme/settings/realms/").text
+    assert "budget used up" in cast.member.browser.get("/orgs/acme/settings/realms/").text
 
     next_month = (timezone.now() + timedelta(days=32)).date().replace(day=1)
     monkeypatch.setattr("hub.spending.queries.this_month", lambda: next_month)

@@ -16,7 +16,7 @@ from tools.demo.stand_ins.server import serving
 from tools.local_daemon import LocalDaemon
 from tools.local_hub import LocalHub, Session
 
-ORG, USER, WORKSPACE = "acme", "demo", "shop"
+ORG, USER, DAEMON, WORKSPACE = "acme", "demo", "build-01", "shop"
 _AT_REST = ("awaiting_input", "completed", "failed", "cancelled", "crashed")
 _PATIENCE = 300  # seconds
 
@@ -63,12 +63,12 @@ def set_up(hub: LocalHub, machine: Machine) -> Iterator[Site]:
         org.add_limits(owner)
         org.add_mcp_server(owner)
         org.aim_at_stand_ins(owner, url)
-        options = ["--hub", hub.url, "--name", "demo", "--capacity", "8"]
+        options = ["--hub", hub.url, "--name", DAEMON, "--capacity", "8"]
         if machine.has_git:
             git_host.create(url, machine.home / WORKSPACE)
             options += ["--workspace", f"{WORKSPACE}={machine.home / WORKSPACE}"]
         made = owner.data(
-            "auth/generate_token", type="realm", realm_ids=[owner.realm_id], name="demo"
+            "auth/generate_token", type="realm", realm_ids=[owner.realm_id], name=DAEMON
         )
         with LocalDaemon(env | {"CLIQ_DAEMON_TOKEN": made["token"]}, *options) as daemon:
             yield Site(owner, machine, daemon, help_desk, git_host)

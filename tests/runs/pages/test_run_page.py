@@ -256,7 +256,7 @@ def test_a_large_map_is_summed_up_with_the_items_that_need_a_look(cast, run):
         item.complete(state, error="It broke." if state == "failed" else None)
 
     page = words(see(cast.member, run))
-    assert "build · 1,000 items 997 pending 2 completed 1 failed See all" in page
+    assert "build · 1,000 items 2 completed 1 failed 997 pending See all" in page
     assert "Item 1 ticket=T-1 It broke. failed" in page
     assert ("T-2" in page, "Nested runs" in page) == (False, False)
 
@@ -279,7 +279,7 @@ def test_more_items_cost_the_page_no_more_queries_or_instances(cast, run, cost_o
     assert cost_of(lambda: see(cast.member, run)) == with_one
     page = see(cast.member, run)
     assert "Tokens in 400" in words(page)
-    assert '<rect class="state-completed" x="996" width="4"' in page.text
+    assert '<rect class="state-completed" x="0" width="4"' in page.text
     assert 'class="tiles' not in page.text
     assert see(cast.member, run, "items/", phase="test").status_code == 404
     page = see(cast.member, run, "items/", phase="build")
@@ -304,4 +304,4 @@ def test_a_map_that_starts_over_does_not_count_its_earlier_items(cast, run):
             item.report("runs/create", parent_run_id=run.id, parent_phase="build", item_index=index)
             item.complete("completed")
 
-    assert "3 items 2 pending 1 completed" in words(see(cast.member, run))
+    assert "3 items 1 completed 2 pending" in words(see(cast.member, run))

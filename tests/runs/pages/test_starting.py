@@ -39,7 +39,7 @@ def test_readiness_is_by_realm_and_a_member_gets_no_form(cast, daemon, monkeypat
     publish(cast.operator, team_text(head=INPUTS))
     cast.admin.api.data("realms/create", slug="beta", name="Beta")
     reply = cast.member.browser.get(READINESS)
-    assert re.search("default ready On box .* beta not ready", words(reply))
+    assert re.search("default ready Can run on box .* beta not ready", words(reply))
     assert "<form" not in reply.text
     assert "takes the operator role, and you are a member" in words(reply)
 
