@@ -147,13 +147,11 @@ labelCells();
 document.addEventListener("htmx:afterSettle", labelCells);
 
 // On a narrow screen a list of links scrolls sideways, and the current one may be past its edge.
-function revealCurrent() {
-  for (const nav of document.querySelectorAll("nav:has(> [aria-current])")) {
-    const link = nav.querySelector("[aria-current]").getBoundingClientRect();
-    nav.scrollLeft += link.x + link.width / 2 - nav.getBoundingClientRect().x - nav.clientWidth / 2;
-  }
+for (const nav of document.querySelectorAll("nav")) {
+  const link = nav.querySelector("[aria-current]:not([data-default])")?.getBoundingClientRect();
+  const box = nav.getBoundingClientRect();
+  if (link) nav.scrollLeft += link.x + link.width / 2 - (box.x + box.width / 2);
 }
-revealCurrent();
 
 document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
   const isOurs = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
