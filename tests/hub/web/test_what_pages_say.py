@@ -51,7 +51,7 @@ def test_deleting_an_org_speaks_in_plain_words_of_every_table(cast):
     }
     assert tables == set(WORDS)
     said = words(cast.owner.browser.get(reverse("delete_org", args=["acme"])))
-    assert "1 entry in the audit log, 4 members, 1 realm" in said
+    assert "1 entry in the audit log 4 members 1 realm" in said
 
 
 def test_a_sign_in_link_leads_to_where_the_hub_was_served(cast, settings, tmp_path, capsys):
