@@ -1,6 +1,6 @@
 """Where a phase stands: its run, its team, and the phase that its team is nested in.
 
-A run drives its teams, a team its steps and a step its job. None of them knows what drives it.
+A run drives its teams, a team its phases and a phase its job. None of them knows what drives it.
 Whatever they need of their surroundings is here, and nothing here starts or stops any work.
 """
 

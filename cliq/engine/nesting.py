@@ -11,14 +11,14 @@ from typing import Any, Protocol
 from cliq.core.bindings import Item
 from cliq.core.limits import MAX_MAP_ITEMS
 from cliq.core.wording import kind_of
-from cliq.engine.agent_step import AgentStep
+from cliq.engine.agent_phase import AgentPhase
 from cliq.engine.clock import Clock
 from cliq.engine.context import PhaseContext, TeamContext
 from cliq.engine.filling import filling
 from cliq.engine.invocation import Failure, Output, PhaseError
 from cliq.engine.job import JobPool
+from cliq.engine.phase import OnFailure, RunningPhase
 from cliq.engine.state import Ending, PhaseState, new_id
-from cliq.engine.step import OnFailure, Step
 from cliq.protocol.states import PhaseStatus, RunState
 
 _MOST_NAMED = 5  # failed items in one message
@@ -35,7 +35,7 @@ class Team(Protocol):
     def is_rejected(self) -> bool: ...
     @property
     def output(self) -> Output: ...
-    def waiting(self) -> Iterator[AgentStep]: ...
+    def waiting(self) -> Iterator[AgentPhase]: ...
     def announce(self, inputs: dict[str, Any]) -> None: ...
     def rewind(self, from_phase: str | None) -> None: ...
     def advance(self) -> bool: ...
@@ -45,7 +45,7 @@ class Team(Protocol):
 OpenTeam = Callable[[TeamContext, JobPool], Team]
 
 
-class NestingStep(Step):
+class NestingPhase(RunningPhase):
     """Each team that it runs is reported as a run of its own."""
 
     def __init__(
@@ -53,7 +53,7 @@ class NestingStep(Step):
     ) -> None:
         super().__init__(context, jobs, on_failure)
         self._open_team = open_team
-        self._clock = Clock(self.phase, self._expire)
+        self._clock = Clock(self.definition, self._expire)
         self._teams: dict[int, Team] = {}  # those that have not ended, by their item
         self._halt: Ending | None = None
         state = self.state
@@ -74,12 +74,12 @@ class NestingStep(Step):
     def is_stopped(self) -> bool:
         return super().is_stopped and not self._teams
 
-    def waiting(self) -> Iterator[AgentStep]:
+    def waiting(self) -> Iterator[AgentPhase]:
         for team in self._teams.values():
             yield from team.waiting()
 
     def begin(self) -> None:
-        self._clock, self._halt = Clock(self.phase, self._expire), None
+        self._clock, self._halt = Clock(self.definition, self._expire), None
         self.context.snapshots = {}
         super().begin()
 
@@ -160,7 +160,7 @@ class NestingStep(Step):
         self.context.run.changed.set()
 
 
-class TeamStep(NestingStep):
+class TeamPhase(NestingPhase):
     def _reopen(self, nested_id: str) -> None:
         self._open(nested_id)
 
@@ -178,7 +178,7 @@ class TeamStep(NestingStep):
         return changed
 
 
-class MapStep(NestingStep):
+class MapPhase(NestingPhase):
     """Each item has a row of its own in the journal, so that one costs the same among many."""
 
     def __init__(
@@ -242,7 +242,7 @@ class MapStep(NestingStep):
         team = self.context.team
         with filling():
             self.context.run.settings.refresh(self.context.run.plan)
-            items = team.planned.value(self.phase, "over", team.bindings())
+            items = team.planned.value(self.definition, "over", team.bindings())
         if isinstance(items, str):  # an input, or a phase's text
             with suppress(ValueError, RecursionError):
                 items = json.loads(items, parse_constant=str)

@@ -14,7 +14,7 @@ from cliq.core.teams import PlannedTeam
 from cliq.core.teams.inputs import cast
 from cliq.core.wording import quote, suggest
 from cliq.engine import reports
-from cliq.engine.agent_step import AgentStep
+from cliq.engine.agent_phase import AgentPhase
 from cliq.engine.context import RunContext, TeamContext
 from cliq.engine.git import Workspace
 from cliq.engine.job import JobPool
@@ -50,12 +50,12 @@ class Run:
     @property
     def questions(self) -> list[tuple[str, Question]]:
         """Each with the label of the phase that waits for it."""
-        return [(step.context.place.label, question) for step, question in self._waits()]
+        return [(phase.context.place.label, question) for phase, question in self._waits()]
 
     def begin(self, from_phase: str | None = None) -> None:
         """Start, or resume: a finished phase runs again only if it is or follows `from_phase`."""
-        if from_phase is not None and from_phase not in self.root.steps:
-            hint = suggest(from_phase, self.root.steps)
+        if from_phase is not None and from_phase not in self.root.phases:
+            hint = suggest(from_phase, self.root.phases)
             raise CliqError(f"The team has no phase {quote(from_phase)}.", hint)
         with self._context.changing():
             self._enter(RunState.RUNNING)
@@ -111,11 +111,11 @@ class Run:
 
     def answer(self, question_id: str, answer: Answer) -> bool:
         """Whether a phase was waiting for it."""
-        for step, question in self._waits():
+        for phase, question in self._waits():
             if question.id == question_id and question.kind in ("review", "ask"):
                 with self._context.changing():
                     self._unpark()
-                    step.take_answer(
+                    phase.take_answer(
                         question, answer._replace(comment=self.reporter.redact(answer.comment))
                     )
                 return True
@@ -124,18 +124,18 @@ class Run:
     def supply(self, inputs: Mapping[str, Any], question_id: str | None = None) -> bool:
         """Whether a phase was waiting for inputs. One that still lacks some asks again."""
         waits = [
-            (step, question)
-            for step, question in self._waits()
+            (phase, question)
+            for phase, question in self._waits()
             if question.kind == "inputs" and question_id in (None, question.id)
         ]
         with self._context.changing():
-            for step, question in waits:
-                values = _typed(inputs, step.context.team.planned, question)
-                self.record.supplied.setdefault(step.context.team.id, {}).update(values)
+            for phase, question in waits:
+                values = _typed(inputs, phase.context.team.planned, question)
+                self.record.supplied.setdefault(phase.context.team.id, {}).update(values)
                 self.journal.save(self.record)
                 self._unpark()
                 said = json.dumps(self.settings.redactor.value(values), ensure_ascii=False)
-                step.take_inputs(question, said)
+                phase.take_inputs(question, said)
         return bool(waits)
 
     def raise_budget(self, budget: Budget) -> None:
@@ -143,20 +143,20 @@ class Run:
         with self._context.changing():
             self.ledger.replace_budget(budget)
             self._has_told_of_budget = False
-            held = [step for step, question in self._waits() if question.kind == "budget"]
+            held = [phase for phase, question in self._waits() if question.kind == "budget"]
             if held:
                 self._unpark()
-            for step in held:
-                step.take_budget()
+            for phase in held:
+                phase.take_budget()
 
     def refused(self, report: QueuedReport, reason: str) -> None:
         """Say in the log what the Hub lacks. Nobody could ever answer a review that it refused."""
         if report.route == NewReview.route:
-            for step, question in self._waits():
+            for phase, question in self._waits():
                 if question.id == report.body["review_id"]:
                     with self._context.changing():
                         self._unpark()
-                        step.give_up(f"The Hub refused its review. {reason}")
+                        phase.give_up(f"The Hub refused its review. {reason}")
         elif report.route != LogChunk.route:
             what = quote(report.body.get("name") or report.route)
             line = self.reporter.redact(f"[warn] The Hub refused {what}. {reason}\n")
@@ -217,8 +217,8 @@ class Run:
     def _waits_by_team(self) -> list[tuple[Place, list[Question]]]:
         """For the run and then each nested one that waits: a phase that does, and for what."""
         found: dict[str, tuple[Place, list[Question]]] = {}
-        for step, question in self._waits():
-            for each in step.context.ancestry:
+        for phase, question in self._waits():
+            for each in phase.context.ancestry:
                 found.setdefault(each.team.id, (each.place, []))[1].append(question)
         return list(found.values())
 
@@ -226,8 +226,10 @@ class Run:
         self.record.state, self.record.error = state, error
         self.journal.save(self.record)
 
-    def _waits(self) -> list[tuple[AgentStep, Question]]:
-        return [(step, step.state.question) for step in self.root.waiting() if step.state.question]
+    def _waits(self) -> list[tuple[AgentPhase, Question]]:
+        return [
+            (phase, phase.state.question) for phase in self.root.waiting() if phase.state.question
+        ]
 
 
 def _typed(inputs: Mapping[str, Any], team: PlannedTeam, question: Question) -> dict[str, Any]:

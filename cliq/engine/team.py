@@ -6,13 +6,13 @@ from typing import Any
 
 from cliq.core.wording import quote
 from cliq.engine import reports
-from cliq.engine.agent_step import AgentStep
+from cliq.engine.agent_phase import AgentPhase
 from cliq.engine.context import PhaseContext, TeamContext
 from cliq.engine.invocation import Output
 from cliq.engine.job import JobPool
-from cliq.engine.nesting import MapStep, NestingStep, TeamStep
+from cliq.engine.nesting import MapPhase, NestingPhase, TeamPhase
+from cliq.engine.phase import RunningPhase
 from cliq.engine.state import Ending, Objection
-from cliq.engine.step import Step
 from cliq.protocol.reports import RunStart
 from cliq.protocol.states import PhaseStatus, RunState
 
@@ -29,9 +29,9 @@ class TeamRun:
         self._outcome: Ending | None = None  # as its notices tell it
         self._leaving: asyncio.Task[None] | None = None
         self._graph = context.planned.team.graph
-        self.steps = {name: self._step_for(each) for name, each in context.phases.items()}
-        self._main = [step for step in self.steps.values() if not step.phase.is_final]
-        self._finals = [step for step in self.steps.values() if step.phase.is_final]
+        self.phases = {name: self._phase_for(each) for name, each in context.phases.items()}
+        self._main = [phase for phase in self.phases.values() if not phase.definition.is_final]
+        self._finals = [phase for phase in self.phases.values() if phase.definition.is_final]
 
     @property
     def stopping(self) -> Ending | None:
@@ -40,32 +40,32 @@ class TeamRun:
     @property
     def is_busy(self) -> bool:
         return self.stopping is not None or any(
-            step.context.is_ready and not step.state.question
-            if step.state.status == PhaseStatus.PENDING
-            else step.is_busy
-            for step in self._main
+            phase.context.is_ready and not phase.state.question
+            if phase.state.status == PhaseStatus.PENDING
+            else phase.is_busy
+            for phase in self._main
         )
 
     @property
     def is_rejected(self) -> bool:
         """Whether a person's REJECT has failed it."""
-        return any(step.state.is_rejected and not step.state.is_excused for step in self._main)
+        return any(phase.state.is_rejected and not phase.state.is_excused for phase in self._main)
 
     @property
     def output(self) -> Output:
         """That of its last phases."""
         last = {
-            name: self.steps[name].state.output or {}
+            name: self.phases[name].state.output or {}
             for name, later in self._graph.dependents.items()
             if not later
         }
         texts = (output.get("text", "") for output in last.values())
         return Output("\n\n".join(filter(None, texts)), last)
 
-    def waiting(self) -> Iterator[AgentStep]:
+    def waiting(self) -> Iterator[AgentPhase]:
         """The phases with a question, at any depth."""
-        for step in self.steps.values():
-            yield from step.waiting()
+        for phase in self.phases.values():
+            yield from phase.waiting()
 
     def announce(self, inputs: dict[str, Any]) -> None:
         """Report its start. The Hub knows the rest already of a run that it dispatched."""
@@ -106,60 +106,60 @@ class TeamRun:
         if at_once:
             context.aborting = context.aborting or ending
             self._jobs.notices.stop_for(context)
-        for step in self.steps.values() if at_once else self._main:
-            if step.state.status == PhaseStatus.RUNNING:
-                step.stop(ending, at_once=at_once)
+        for phase in self.phases.values() if at_once else self._main:
+            if phase.state.status == PhaseStatus.RUNNING:
+                phase.stop(ending, at_once=at_once)
 
     def rewind(self, from_phase: str | None) -> None:
         """Get ready to run what did not finish, and also `from_phase` and what follows it."""
         is_main = from_phase in self._graph.dependencies
         later = self._graph.descendants(from_phase) if from_phase and is_main else set()
-        for name, step in self.steps.items():
-            state, is_final = step.state, step.phase.is_final
+        for name, phase in self.phases.items():
+            state, is_final = phase.state, phase.definition.is_final
             if state.is_settled and name != from_phase and name not in later and not is_final:
-                step.report_again()
+                phase.report_again()
                 continue
             if state.is_settled or name in later or is_final:
                 state.former_id = state.nested_id or state.former_id
                 state.nested_id, state.helper = None, None
             if state.is_settled or name in later or name == from_phase:
                 state.checkpoints_id = None
-            step.rewind()
-        wanted = {step.state.helper for step in self._having(PhaseStatus.PENDING)}
-        for name, step in self.steps.items():
-            if step.state.caller and name not in (*wanted, from_phase):
-                step.state.caller = None
-                step.context.save()
+            phase.rewind()
+        wanted = {phase.state.helper for phase in self._having(PhaseStatus.PENDING)}
+        for name, phase in self.phases.items():
+            if phase.state.caller and name not in (*wanted, from_phase):
+                phase.state.caller = None
+                phase.context.save()
 
-    def _step_for(self, context: PhaseContext) -> AgentStep | NestingStep:
+    def _phase_for(self, context: PhaseContext) -> AgentPhase | NestingPhase:
         if context.phase.team is None:
-            return AgentStep(context, self._jobs, self._skip_after, self._route)
-        kind = MapStep if context.phase.type == "map" else TeamStep
+            return AgentPhase(context, self._jobs, self._skip_after, self._route)
+        kind = MapPhase if context.phase.type == "map" else TeamPhase
         return kind(context, self._jobs, self._skip_after, TeamRun)
 
     def _advance_main(self) -> bool:
         return bool(sum(map(self._advance, self._main)))
 
-    def _advance(self, step: Step) -> bool:
-        if step.state.status != PhaseStatus.PENDING:
-            return step.advance()
-        is_due = not self.stopping and step.context.is_ready and step.may_begin
-        if is_due and not step.hold_at_budget():
-            step.begin()
-            step.advance()
+    def _advance(self, phase: RunningPhase) -> bool:
+        if phase.state.status != PhaseStatus.PENDING:
+            return phase.advance()
+        is_due = not self.stopping and phase.context.is_ready and phase.may_begin
+        if is_due and not phase.hold_at_budget():
+            phase.begin()
+            phase.advance()
         return is_due
 
     def _advance_to_the_end(self) -> bool:
         """One move of those between the last of its phases and its ending."""
         if self.stopping is None:
             return not self.is_busy and self._decide_ending()
-        if not all(step.is_stopped for step in self._main):
+        if not all(phase.is_stopped for phase in self._main):
             return False
         if self._close(self._main, self.stopping):
             return True
-        for step in self._finals:
-            if step.state.status in _OPEN:
-                return self._advance_final(step)
+        for phase in self._finals:
+            if phase.state.status in _OPEN:
+                return self._advance_final(phase)
         ending = self.stopping
         if ending.state == RunState.COMPLETED:
             ending = self._failure_among(self._finals) or ending
@@ -197,55 +197,55 @@ class TeamRun:
             self.context.stopping = _COMPLETED
         return self.stopping is not None
 
-    def _advance_final(self, step: Step) -> bool:
+    def _advance_final(self, phase: RunningPhase) -> bool:
         """They run one at a time. One is left out only if another of them that it needs failed."""
-        if step.advance():
+        if phase.advance():
             return True
         if aborting := self.context.aborting:
-            return step.is_stopped and self._close([step], aborting)
-        if step.state.status != PhaseStatus.PENDING or not step.may_begin:
+            return phase.is_stopped and self._close([phase], aborting)
+        if phase.state.status != PhaseStatus.PENDING or not phase.may_begin:
             return False
-        needed = (self.steps[name] for name in step.phase.depends_on)
-        if all(each.state.is_settled for each in needed if each.phase.is_final):
-            step.begin()
+        needed = (self.phases[name] for name in phase.definition.depends_on)
+        if all(each.state.is_settled for each in needed if each.definition.is_final):
+            phase.begin()
         else:
-            step.move(PhaseStatus.SKIPPED)
+            phase.move(PhaseStatus.SKIPPED)
         return True
 
-    def _close(self, steps: Sequence[Step], ending: Ending) -> bool:
+    def _close(self, phases: Sequence[RunningPhase], ending: Ending) -> bool:
         """Whether any was still open."""
-        unfinished = [step for step in steps if step.state.status in _OPEN]
-        for step in unfinished:
-            if step.state.status == PhaseStatus.RUNNING:
-                step.fail(ending.error if ending.state != RunState.FAILED else "The run failed.")
-        for step in unfinished:
-            if step.state.status == PhaseStatus.PENDING:
-                step.move(PhaseStatus.SKIPPED)
+        unfinished = [phase for phase in phases if phase.state.status in _OPEN]
+        for phase in unfinished:
+            if phase.state.status == PhaseStatus.RUNNING:
+                phase.fail(ending.error if ending.state != RunState.FAILED else "The run failed.")
+        for phase in unfinished:
+            if phase.state.status == PhaseStatus.PENDING:
+                phase.move(PhaseStatus.SKIPPED)
         return bool(unfinished)
 
-    def _failure_among(self, steps: Sequence[Step]) -> Ending | None:
-        for step in steps:
-            if step.state.status == PhaseStatus.FAILED and not step.state.is_excused:
-                cause = f"{quote(step.phase.name)} failed: {step.state.error}"
+    def _failure_among(self, phases: Sequence[RunningPhase]) -> Ending | None:
+        for phase in phases:
+            if phase.state.status == PhaseStatus.FAILED and not phase.state.is_excused:
+                cause = f"{quote(phase.definition.name)} failed: {phase.state.error}"
                 return Ending(RunState.FAILED, cause)
         return None
 
     def _route(self, gate: PhaseContext, target: str, feedback: str) -> None:
-        if self.steps[target].phase.is_support:
-            gate.state.helper, self.steps[target].state.caller = target, gate.phase.name
+        if self.phases[target].definition.is_support:
+            gate.state.helper, self.phases[target].state.caller = target, gate.phase.name
             again = [target]
         else:
             again = [target, *self._graph.between(target, gate.phase.name)]
         gate.state.objection = Objection(feedback, again)
         for name in again:
-            self.steps[name].send_back()
+            self.phases[name].send_back()
 
     def _skip_after(self, failed: PhaseContext) -> None:
         is_main = failed.phase.name in self._graph.dependents
         names = self._graph.descendants(failed.phase.name) if is_main else ()
-        for step in self._having(PhaseStatus.PENDING):
-            if step.phase.name in names:
-                step.move(PhaseStatus.SKIPPED)
+        for phase in self._having(PhaseStatus.PENDING):
+            if phase.definition.name in names:
+                phase.move(PhaseStatus.SKIPPED)
 
-    def _having(self, status: PhaseStatus) -> list[Step]:
-        return [step for step in self.steps.values() if step.state.status == status]
+    def _having(self, status: PhaseStatus) -> list[RunningPhase]:
+        return [phase for phase in self.phases.values() if phase.state.status == status]

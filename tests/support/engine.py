@@ -107,10 +107,10 @@ class Rig:
 
     @property
     def statuses(self):
-        return {name: step.state.status for name, step in self.run.root.steps.items()}
+        return {name: phase.state.status for name, phase in self.run.root.phases.items()}
 
     def output(self, phase):
-        return self.run.root.steps[phase].state.output
+        return self.run.root.phases[phase].state.output
 
     def reports(self, route=None):
         with closing(sqlite3.connect(self.home / "runs" / "journal.db")) as db:

@@ -138,8 +138,8 @@ class Session:
             phases = [
                 {"phase": name, "status": state.status, "attempt": state.attempt}
                 | {"output": state.output, "error": state.error or None}
-                for name, step in self._run.root.steps.items()
-                for state in [step.state]
+                for name, phase in self._run.root.phases.items()
+                for state in [phase.state]
             ]
             about = {"run_id": run_id, "state": ending.state, "error": ending.error or None}
             output.show_json({**about, "log": log, "phases": phases})

@@ -68,7 +68,7 @@ def test_an_agent_that_only_reports_is_held_alive_and_a_cancel_still_cleans_up(r
 
     assert asyncio.run(whole()) == CANCELLED
     assert (rig.read("calls").split(), rig.read("tidied")) == (["loop"] * 5, "1\n")
-    assert "used 500 tokens" in rig.run.root.steps["sum"].state.error
+    assert "used 500 tokens" in rig.run.root.phases["sum"].state.error
 
 
 def test_the_wait_does_not_count_against_the_timeout(rig):

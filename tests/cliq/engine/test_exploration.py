@@ -97,8 +97,8 @@ class Exploration:
             assert self.has_gates or set(self.finished.values()) <= {1}
             is_complete = ending and ending.state == RunState.COMPLETED
             if is_complete:
-                steps = self.rig.run.root.steps
-                assert all(steps[name].state.is_settled for name in steps if name != "aid")
+                phases = self.rig.run.root.phases
+                assert all(phases[name].state.is_settled for name in phases if name != "aid")
             from_phase = "a" if is_complete or self.dice.random() < 0.3 else None
             if from_phase:
                 self.finished.clear()

@@ -64,7 +64,7 @@ def test_on_fail_comes_after_the_last_retry_and_the_teams_after_its_final_phases
     ending = rig.play(team(flaky, sh("b", "true", "a", f", {ALL}"), head=head), name="night")
 
     assert sent(rig) == [
-        f"failed: no / {rig.run.root.steps['a'].state.error}".strip(),
+        f"failed: no / {rig.run.root.phases['a'].state.error}".strip(),
         f"{RUN}: z completed.",
         f"{RUN}: the run failed.\n\n{ending.error.strip()}",
     ]

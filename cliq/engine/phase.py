@@ -26,14 +26,14 @@ OnRoute = Callable[[PhaseContext, str, str], None]  # the gate, its target and i
 OnFailure = Callable[[PhaseContext], None]
 
 
-class Step(ABC):
+class RunningPhase(ABC):
     """What every type of phase has. Only call what changes it inside `RunContext.changing`.
 
     It changes no other phase. Its team hears through `on_failure` when one must.
     """
 
     def __init__(self, context: PhaseContext, jobs: JobPool, on_failure: OnFailure) -> None:
-        self.context, self.phase, self.state = context, context.phase, context.state
+        self.context, self.definition, self.state = context, context.phase, context.state
         self._jobs, self._reporter, self._on_failure = jobs, context.run.reporter, on_failure
         self.job: Job | None = None
         self._retry: asyncio.TimerHandle | None = None
@@ -120,9 +120,9 @@ class Step(ABC):
         reports.status(self._reporter, self.context.place, state, exit_code)
 
     def finish(self, output: Output) -> None:
-        planned, schema = self.context.team.planned, self.phase.output_schema
+        planned, schema = self.context.team.planned, self.definition.output_schema
         if schema and planned.rules_version > FIRST_RULES:
-            is_prose = planned.agents[self.phase.name].agent_type == "llm"
+            is_prose = planned.agents[self.definition.name].agent_type == "llm"
             try:
                 output = schemas.fitted(output, schema, is_prose=is_prose)
             except PhaseError as error:

@@ -10,12 +10,12 @@ from cliq.engine import reports
 from cliq.engine.context import PhaseContext
 from cliq.engine.invocation import Failure, InputRequest, Output, Result, ReviewRequest, Verdict
 from cliq.engine.job import JobPool
+from cliq.engine.phase import OnFailure, OnRoute, RunningPhase
 from cliq.engine.state import Answer, Question
-from cliq.engine.step import OnFailure, OnRoute, Step
 from cliq.protocol.states import PhaseStatus
 
 
-class AgentStep(Step):
+class AgentPhase(RunningPhase):
     """Its team hears through `on_route` when it is a gate that sends work back."""
 
     def __init__(
@@ -24,7 +24,7 @@ class AgentStep(Step):
         super().__init__(context, jobs, on_failure)
         self._on_route = on_route
 
-    def waiting(self) -> Iterator["AgentStep"]:
+    def waiting(self) -> Iterator["AgentPhase"]:
         """Itself, if it has a question."""
         if self.state.question:
             yield self
@@ -125,7 +125,7 @@ class AgentStep(Step):
         self._jobs.notices.phase_waits(self.context, request.message)
 
     def _judge(self, verdict: Verdict) -> None:
-        budget = self.phase.max_iterations
+        budget = self.definition.max_iterations
         if verdict.action == "ROUTE" and self.state.routes >= budget:
             spent = (
                 f"The gate has sent the work back as often as `max_iterations` allows ({budget})"
