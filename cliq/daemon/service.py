@@ -34,6 +34,7 @@ from cliq.protocol.inventory import Inventory
 from cliq.protocol.states import RunState
 
 HEARTBEAT_SECONDS = 20
+IDLE_SECONDS = 15 * 60  # by which an idle daemon puts its heartbeat off
 INVENTORY_SECONDS = 5
 PARTING_SECONDS = 5
 
@@ -210,8 +211,9 @@ class _Service:
                 self._warn("The Hub did not answer a heartbeat in time.")
 
     def _is_beat_due(self) -> bool:
+        """Even when idle, since a Hub's database can lose a run's ending with no poll failing."""
         self._is_idle &= not self._runner.run_ids(self._id)  # a local run needs no command
-        return not self._is_idle and time.monotonic() >= self._beat_due
+        return time.monotonic() >= self._beat_due + (IDLE_SECONDS if self._is_idle else 0)
 
     async def _forget_old_runs(self) -> None:
         """Apart from the heartbeats, which must not wait for a thousand worktrees."""

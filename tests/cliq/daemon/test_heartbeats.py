@@ -13,18 +13,22 @@ from tools.local_daemon import LocalDaemon
 HURRIED = """
 from cliq.daemon import cli, service
 service.HEARTBEAT_SECONDS, service.INVENTORY_SECONDS = 1, 0.1
+service.IDLE_SECONDS = {idle_seconds}
 cli.main()
 """
 
 
 class HurriedDaemon(LocalDaemon):
+    idle_seconds = 900
+
     @property
     def command(self):
-        return [sys.executable, "-c", HURRIED, *self.arguments]
+        script = HURRIED.format(idle_seconds=self.idle_seconds)
+        return [sys.executable, "-c", script, *self.arguments]
 
 
 @pytest.fixture
-def listed(site):
+def listed(site, request):
     """The runs that each heartbeat has listed."""
     listed = []
 
@@ -36,7 +40,9 @@ def listed(site):
 
     site.daemon.stop()
     site.relay.meddle = meddle
-    with HurriedDaemon(site.daemon.env, *site.daemon.arguments):
+    daemon = HurriedDaemon(site.daemon.env, *site.daemon.arguments)
+    daemon.idle_seconds = getattr(request, "param", daemon.idle_seconds)
+    with daemon:
         yield listed
 
 
@@ -59,3 +65,8 @@ def test_they_stop_while_it_is_idle_until_it_has_a_run_or_loses_the_hub(site, li
     site.hub.kill()
     site.hub.start()
     assert eventually(lambda: listed)[0] == []
+
+
+@pytest.mark.parametrize("listed", [0.1], indirect=True)
+def test_an_idle_daemon_still_says_now_and_then_that_it_holds_nothing(listed):
+    eventually(lambda: listed.count([]) >= 3)
