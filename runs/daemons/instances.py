@@ -30,7 +30,7 @@ def require_id_free(token: Token, newcomer: Registration) -> None:
     ping = pings.first()
     if ping and ping.answered_at:
         raise _in_use()
-    if not (_seems_alive(daemon) or (ping and ping.delivery_count)):
+    if daemon.is_silent_for(_BETWEEN_POLLS) and not (ping and ping.delivery_count):
         return
     ping = ping or delivery.send(daemon, Ping(challenger=newcomer.instance_id))
     if timezone.now() < ping.created_at + PATIENCE:
@@ -45,12 +45,6 @@ def require_current(daemon: Daemon, instance_id: UUID | None) -> None:
 def is_current(daemon: Daemon, instance_id: UUID | None) -> bool:
     """One that was too slow to answer has lost the id. A local run names no instance."""
     return instance_id is None or daemon.instance_id in (None, instance_id)
-
-
-def _seems_alive(daemon: Daemon) -> bool:
-    now = timezone.now()
-    is_listening = daemon.listening_until is not None and daemon.listening_until > now
-    return is_listening or daemon.last_heartbeat > now - _BETWEEN_POLLS
 
 
 def _in_use() -> ConflictError:

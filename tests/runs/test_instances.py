@@ -7,6 +7,7 @@ import pytest
 from django.utils import timezone
 
 from runs.models import Command, Daemon
+from tests.support.triggers import clock_at
 
 FIRST, SECOND = str(uuid4()), str(uuid4())
 
@@ -26,6 +27,15 @@ def test_a_copy_is_refused_once_the_original_has_answered(box):
 
     assert refusal_of_second(box, 409) == "daemon_id_in_use"
     box.heartbeat(instance_id=FIRST)
+
+
+def test_an_idle_original_is_asked_even_between_two_of_its_polls(box):
+    now = timezone.now()
+    began, ended = now - timedelta(seconds=25), now - timedelta(seconds=0.2)
+    Daemon.objects.update(last_heartbeat=began, listening_until=ended)
+
+    with clock_at(now):
+        assert refusal_of_second(box, 503) == "unavailable"
 
 
 def test_a_restart_is_taken_at_once(box):
