@@ -20,6 +20,8 @@ _PAUSE_SECONDS = 0.25  # between roll calls. A poll that comes after a longer on
 _LONGEST_BODY = 1000
 _SHORTEST_SECONDS = 3 * HAND_OUT_SECONDS  # a shorter poll might end before the watcher's hand-out
 
+Gone = asyncio.Future[None]  # one for each request, and done once its client has left
+
 
 def idle_poll_of(exchange: Exchange) -> IdlePoll | None:
     if exchange.scope["method"] != "POST":
@@ -38,22 +40,24 @@ class RollCall:
     """Use it on the event loop."""
 
     def __init__(self) -> None:
-        self._polls: dict[asyncio.Future[None], IdlePoll] = {}
-        self._next: asyncio.Task[dict[IdlePoll, Listener]] | None = None
+        self._polls: dict[Gone, IdlePoll] = {}
+        self._next: asyncio.Task[dict[Gone, Listener]] | None = None
         self._earliest = 0.0
 
-    async def join(self, poll: IdlePoll, gone: asyncio.Future[None]) -> Listener | None:
+    async def join(self, poll: IdlePoll, gone: Gone) -> Listener | None:
         """None if the poll has to go to the view after all."""
         self._polls[gone] = poll
         self._next = self._next or asyncio.create_task(self._take())
-        return (await asyncio.shield(self._next)).get(poll)
+        return (await asyncio.shield(self._next)).get(gone)
 
-    async def _take(self) -> dict[IdlePoll, Listener]:
+    async def _take(self) -> dict[Gone, Listener]:
+        """By request, since a poll that was cut off looks the same as the one that repeats it."""
         await asyncio.sleep(self._earliest - time.monotonic())
-        polls = [poll for gone, poll in self._polls.items() if not gone.done()]
+        polls = {gone: poll for gone, poll in self._polls.items() if not gone.done()}
         self._polls, self._next = {}, None
         self._earliest = time.monotonic() + _PAUSE_SECONDS
-        return await in_thread(_listen, polls)
+        listeners = await in_thread(_listen, list(polls.values()))
+        return {gone: listeners[poll] for gone, poll in polls.items() if poll in listeners}
 
 
 def _listen(polls: list[IdlePoll]) -> dict[IdlePoll, Listener]:

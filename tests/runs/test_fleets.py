@@ -1,14 +1,17 @@
 """Many daemons that are alike cost dispatch no more than one, and an idle poll costs little."""
 
+import asyncio
 import uuid
 from datetime import timedelta
 
+import pytest
 from django.utils import timezone
 
 from hub.tokens.models import Token
 from runs.daemons.listening import IdlePoll, listen
 from runs.daemons.models import Daemon
 from runs.dispatch.handout import hand_out
+from runs.waiting.roll_call import RollCall
 from runs.waiting.wait import SCOPE_KEY, Wait
 from runs.waiting.watcher import Watcher
 from tests.support.dispatch import enqueue, inventory, publish
@@ -113,6 +116,20 @@ def test_an_idle_poll_that_the_view_would_refuse_is_left_to_it(cast, pair):
 
     assert list(listen([*bad, good])) == [good]
     assert Daemon.objects.exclude(listening_until=None).get().key == daemon.id
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_poll_that_was_cut_off_is_not_taken_for_the_one_that_repeats_it(daemon):
+    async def join_both():
+        roll_call, cut_off, open_ = RollCall(), asyncio.Future(), asyncio.Future()
+        cut_off.set_result(None)
+        return await asyncio.gather(*(roll_call.join(poll, gone) for gone in (cut_off, open_)))
+
+    poll = idle_poll(daemon)
+    first, second = asyncio.run(join_both())
+
+    assert first is None  # or its end would stop the daemon's listening
+    assert second.until == Daemon.objects.get().listening_until
 
 
 def test_a_daemon_that_is_given_a_command_late_in_its_poll_has_not_been_silent(cast, daemon):
