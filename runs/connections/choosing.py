@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import groupby
 from uuid import UUID
 
 from django.utils import timezone
 
 from catalog.agents.models import AgentVersion
 from cliq.core.problems import Problem
-from cliq.core.wording import quote
+from cliq.core.wording import quote, with_hint
 from cliq.protocol.features import Feature
 from hub.orgs.models import Realm
 from runs.daemons.models import Daemon
@@ -121,5 +122,6 @@ def _why_not(realm: Realm, lacks: dict[Daemon, list[Problem]], fitness: Fitness)
 
 
 def _in_words(problems: list[Problem]) -> str:
-    messages = [each.message for each in problems[:_MOST_NAMED]]
-    return " ".join([*messages, problems[0].hint or ""]).strip() if problems else ""
+    """Each hint follows the problems that it mends."""
+    by_hint = groupby(problems[:_MOST_NAMED], lambda each: each.hint)
+    return " ".join(with_hint(" ".join(p.message for p in alike), hint) for hint, alike in by_hint)

@@ -127,6 +127,12 @@ def test_a_daemon_gets_the_values_and_the_hub_keeps_only_the_redacted_outcome(ca
     assert (audited.target, audited.details) == ("tally", {"realm": "default", "daemon": "box"})
 
 
+def test_each_missing_setting_comes_with_the_command_that_sets_it(cast):
+    message = refusal(cast, "jira")
+    for key in ("base_url", "email", "api_token"):
+        assert f"`cliq settings set agents.jira.{key} --on-hub`" in message
+
+
 def test_what_no_daemon_can_test_fails_at_once_and_says_what_to_mend(cast, pair):
     assert refusal(cast, "echo") == "`echo` has no connection test."
     assert "No daemon is paired with the realm `default`" in refusal(cast)
