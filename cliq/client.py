@@ -18,14 +18,17 @@ if TYPE_CHECKING:
 TIMEOUT_SECONDS = 30
 
 _ADDRESS = re.compile(r"(https?://[^\s/?#@]+)([^\s?#]*)", re.IGNORECASE)
+_WITH_USER = re.compile(r"(\w+://)?[^/]*@")
 _TOKEN = re.compile(r"[!-~]+")
 _EVENT = re.compile(rb"^event: (\w+)\ndata: (.*)", re.MULTILINE)
 
 
 def hub_address(text: str) -> str:
     """A Hub's address, in the one spelling that addresses are compared in."""
+    hint = "Write it like `https://hub.example.com`."
+    if _WITH_USER.match(text.strip()):  # httpx would send that in place of the token
+        raise CliqError("The address of a Hub has no user name or password.", hint)
     if not (found := _ADDRESS.fullmatch(text.strip())):
-        hint = "Write it like `https://hub.example.com`."
         raise CliqError(f"{quote(text)} is not the address of a Hub.", hint)
     return found[1].lower() + found[2].rstrip("/")
 

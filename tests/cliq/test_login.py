@@ -136,6 +136,13 @@ def test_an_unreachable_hub_is_named(cliq, dead_address):
     assert f"Cannot reach the Hub at {dead_address}" in result.stderr
 
 
+def test_an_address_with_a_password_is_refused_and_not_repeated(cliq):
+    address = "http://ada:canary@127.0.0.1:1"
+    said = cliq.run("login", "--token", "--hub", address, stdin="t", exits=1).stderr
+    assert "no user name or password" in said
+    assert "canary" not in said
+
+
 @pytest.mark.parametrize("address", ["127.0.0.1:1", "http://", "http://127.0.0.1:port"])
 def test_a_malformed_address_is_named(cliq, address):
     assert address in cliq.run("login", "--token", "--hub", address, stdin="t", exits=1).stderr
