@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from cliq.core.printed import plain
+from cliq.protocol.states import RunState
 from hub.accounts.models import User
 from hub.common.addresses import hub_url
 from hub.notices.actions import mail
@@ -14,35 +15,17 @@ from runs.reviews.models import Review
 
 
 def run_finished(run: Run) -> None:
-    facts = {
-        "state": run.state,
-        "error": run.error or None,
-        "realm": run.realm and run.realm.slug,
-        "started_by": run.started_by,
-        "trigger": run.trigger_name or None,
-    }
-    announce(run.org, EventType.RUN_FINISHED, {**_about(run), **facts})
-    # Whoever ran it in their own terminal, or cancelled it, knows already.
-    is_news = run.origin == Run.Origin.HUB and run.state != "cancelled"
-    is_routine = run.trigger_name and run.state == "completed"
-    if is_news and not is_routine and run.starter_id:
-        starter = User.objects.filter(id=run.starter_id, memberships__in=readers_of(run))
-        mail(run.org, starter, f"{run.name}: {run.state}", _letter(run, run.error))
+    facts = {"state": run.state, "error": run.error or None}
+    announce(run.org, EventType.RUN_FINISHED, {**_about(run), **facts, **_origin_of(run)})
+    is_routine = run.trigger_name and run.state == RunState.COMPLETED
+    if not is_routine and run.state != RunState.CANCELLED:  # whoever cancelled it knows already
+        _tell_starter(run, f"{run.name}: {run.state}", run.error)
 
 
 def budget_reached(run: Run, phase: str, reason: str) -> None:
-    facts = {
-        "phase": phase or None,
-        "reason": reason,
-        "budget": run.limits,
-        "realm": run.realm and run.realm.slug,
-        "started_by": run.started_by,
-        "trigger": run.trigger_name or None,
-    }
-    announce(run.org, EventType.RUN_BUDGET_REACHED, {**_about(run), **facts})
-    if run.origin == Run.Origin.HUB and run.starter_id:
-        starter = User.objects.filter(id=run.starter_id, memberships__in=readers_of(run))
-        mail(run.org, starter, f"{run.name} waits for a higher budget", _letter(run, reason))
+    facts = {"phase": phase or None, "reason": reason, "budget": run.limits}
+    announce(run.org, EventType.RUN_BUDGET_REACHED, {**_about(run), **facts, **_origin_of(run)})
+    _tell_starter(run, f"{run.name} waits for a higher budget", reason)
 
 
 def review_requested(review: Review, reviewers: Iterable[User]) -> None:
@@ -56,7 +39,7 @@ def ask_for_review(review: Review, reviewers: Iterable[User], subject: str) -> N
     run, everyone = review.run, set(reviewers)
     reader_ids = set(readers_of(run).values_list("user", flat=True))
     readers = {user for user in everyone if user.id in reader_ids}
-    mail(run.org, readers, f"{subject}: {run.name}", _letter(run, review.message))
+    mail(run.org, readers, f"{subject}: {run.name}", _mail_body(run, review.message))
     alone = filter(None, [plain(review.message[:4000]), hub_url() + review.path])
     mail(run.org, everyone - readers, subject, "\n\n".join(alone))
 
@@ -66,6 +49,18 @@ def _about(run: Run) -> dict[str, str]:
     return {"run_id": str(run.id), "run_name": run.name, "team": run.team_label, "url": url}
 
 
-def _letter(run: Run, text: str) -> str:
+def _origin_of(run: Run) -> dict[str, str | None]:
+    realm = run.realm.slug if run.realm else None
+    return {"realm": realm, "started_by": run.started_by, "trigger": run.trigger_name or None}
+
+
+def _tell_starter(run: Run, subject: str, text: str) -> None:
+    """Unless they ran it in their own terminal, or may no longer see it."""
+    if run.origin == Run.Origin.HUB and run.starter_id:
+        starter = User.objects.filter(id=run.starter_id, memberships__in=readers_of(run))
+        mail(run.org, starter, subject, _mail_body(run, text))
+
+
+def _mail_body(run: Run, text: str) -> str:
     heading = f"{run.name}, a run of {run.team_label} started by {run.started_by}"
     return "\n\n".join(filter(None, [heading, plain(text[:4000]), hub_url() + run.path]))

@@ -227,9 +227,7 @@ class Run:
         self.journal.save(self.record)
 
     def _waits(self) -> list[tuple[AgentPhase, Question]]:
-        return [
-            (phase, phase.state.question) for phase in self.root.waiting() if phase.state.question
-        ]
+        return [(each, each.state.question) for each in self.root.waiting() if each.state.question]
 
 
 def _typed(inputs: Mapping[str, Any], team: PlannedTeam, question: Question) -> dict[str, Any]:

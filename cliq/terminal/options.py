@@ -23,6 +23,11 @@ Until = Annotated[
     typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Up to and with this day."),
 ]
 OnlyAgent = Annotated[str | None, typer.Argument(metavar="AGENT", help="An agent's name.")]
+ApprovingRealm = Annotated[
+    str, typer.Option("--realm", metavar="SLUG", help="The restricted realm.")
+]
+Withdraw = Annotated[bool, typer.Option("--withdraw", help="Take the approval back.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
 
 
 class Role(StrEnum):
@@ -46,10 +51,3 @@ def pairs(given: list[str] | None, option: str = "--input") -> dict[str, str]:
             raise typer.BadParameter(f"{key!r} is given twice.", param_hint=option)
         values[key] = value
     return values
-
-
-ApprovingRealm = Annotated[
-    str, typer.Option("--realm", metavar="SLUG", help="The restricted realm.")
-]
-Withdraw = Annotated[bool, typer.Option("--withdraw", help="Take the approval back.")]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")]
