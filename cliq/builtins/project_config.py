@@ -60,7 +60,7 @@ def _locked(folder: Path) -> Iterator[None]:
 def read_config(file: Path) -> dict[str, Any]:
     try:
         text = file.read_text("utf-8-sig") if file.exists() else ""
-        config = json5.loads(text.strip() or "{}")  # the CLIs allow comments
+        [config] = json5.loads(f"[{text}\n]") or [{}]  # the CLIs allow comments, even alone
     except (ValueError, RecursionError) as error:
         raise AgentError("bad_config", f"{file} is not valid JSON: {error}.") from None
     if not isinstance(config, dict) or not isinstance(config.get("mcpServers", {}), dict):

@@ -11,7 +11,7 @@ from decimal import Decimal
 
 import pytest
 
-from cliq.builtins.project_config import servers_added
+from cliq.builtins.project_config import read_config, servers_added
 from cliq.core.budgets import Spend
 from cliq.engine.invocation import Command, Output, Verdict, invoke
 from cliq.sdk import AgentError
@@ -275,6 +275,13 @@ def test_one_that_is_stopped_before_it_tells_its_usage_is_not_free(bench, says, 
     cancel_when_logged(bench, "Lingering", agent, requirement="Go", hub_settings=SETTINGS)
     counted, unknown = Spend(11_001, Decimal("0.006015")), Spend(unpriced=frozenset(["auto"]))
     assert bench.spent == (counted if agent == "claude-code" else unknown)
+
+
+@pytest.mark.parametrize("text", ["", "// nothing yet", "{} // nothing yet", "/* a */ {/* b */}"])
+def test_a_clis_file_of_comments_alone_holds_no_settings(tmp_path, text):
+    (tmp_path / "mcp.json").write_text(text)
+
+    assert read_config(tmp_path / "mcp.json") == {}
 
 
 def test_cancelling_puts_the_workspaces_own_file_back(bench, says, monkeypatch):
