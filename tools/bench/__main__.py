@@ -16,6 +16,7 @@ PARTS: dict[str, Callable[[Rig], Iterator[str]]] = {
     "insights": insights.measure,
     "check": dispatch.measure_check,
     "poll": dispatch.measure_poll,
+    "delivery": dispatch.measure_delivery,
     "logs": reports.measure_logs,
     "redaction": reports.measure_redaction,
     "artifact": reports.measure_artifact,
@@ -31,6 +32,7 @@ def main() -> None:
     parser.add_argument("--sqlite", action="store_true", help="in place of PostgreSQL")
     parser.add_argument("--seconds", type=int, default=5, help="of each burst of load")
     parser.add_argument("--contextforge", type=Path, help="the environment that it is installed in")
+    parser.add_argument("--against", type=Path, help="for `delivery`, another release's checkout")
     options = parser.parse_args()
     if unknown := set(options.parts) - PARTS.keys():
         parser.error(f"there is no part {unknown.pop()}")
@@ -40,7 +42,9 @@ def main() -> None:
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
     for part in options.parts or PARTS:
         print(f"\n{part}", flush=True)
-        with Rig.assemble(options.sqlite, options.seconds, options.contextforge) as rig:
+        with Rig.assemble(
+            options.sqlite, options.seconds, options.contextforge, options.against
+        ) as rig:
             for line in PARTS[part](rig):
                 print(f"  {line}", flush=True)
 

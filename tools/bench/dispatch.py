@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from functools import partial
 
 import psycopg
@@ -58,11 +59,47 @@ def measure_poll(rig: Rig, fleets: Sequence[int] = FLEETS, runs: int = 100) -> I
             delays = [_delivery_ms(rig, fleet) for _ in range(runs)]
         _await_calm(rig)
         alone = statistics.mean([before, reads()])
-        p95 = statistics.quantiles(delays, n=20)[-1]
         yield f"{size:,} daemons: {footprint}"
         yield f"  reads a second: {alone:.0f} alone, {parked:.0f} with polls; {parked / alone:.0%}"
         yield f"  beside heartbeats too: {beating:.0f}; {beating / alone:.0%}"
-        yield f"  enqueue to delivery: median {statistics.median(delays):.0f} ms, p95 {p95:.0f} ms"
+        yield f"  enqueue to delivery: {_spread(delays)}"
+
+
+def measure_delivery(rig: Rig, size: int = FLEETS[0], runs: int = 100) -> Iterator[str]:
+    """In turns with another release's Hub, if there is one. Each has a fleet of its own."""
+    with ExitStack() as stack:
+        rigs = {"this Hub": rig}
+        if rig.against:
+            other = Rig.assemble(rig.postgres is None, rig.seconds, checkout=rig.against)
+            rigs["the other"] = stack.enter_context(other)
+        tokens = {name: _pair(each, size) for name, each in rigs.items()}
+        fleets = {
+            name: stack.enter_context(Fleet(each.hub.port, tokens[name], size))
+            for name, each in rigs.items()
+        }
+        for each in rigs.values():
+            _await_calm(each)
+        turns = [[_delivery_ms(rigs[name], fleets[name]) for name in rigs] for _ in range(runs)]
+    for name, delays in zip(rigs, zip(*turns, strict=True), strict=True):
+        yield f"{name}: {_spread(delays)}"
+
+
+def _pair(rig: Rig, size: int) -> str:
+    """Through the API, which every release has. Gives the daemons' token."""
+    rig.owner.data("teams/publish", files=chain("one", 1))
+    built_in = rig.owner.data("agents/get", latest_only=True, include_manifest=False)
+    inventory = {"agents": [{key: each[key] for key in ("name", "version")} for each in built_in]}
+    session = rig.daemon_session()
+    for number in range(size):
+        session.data(
+            "daemons/register", daemon_id=f"d{number}", inventory=inventory, features=list(Feature)
+        )
+    return session.token
+
+
+def _spread(delays: Sequence[float]) -> str:
+    p95 = statistics.quantiles(delays, n=20)[-1]
+    return f"median {statistics.median(delays):.0f} ms, p95 {p95:.0f} ms"
 
 
 def _delivery_ms(rig: Rig, fleet: Fleet) -> float:

@@ -37,16 +37,29 @@ class Rig:
     postgres: Postgres | None
     seconds: int
     contextforge: Path | None
+    against: Path | None = None  # another release's checkout
 
     @classmethod
     @contextmanager
-    def assemble(cls, sqlite: bool, seconds: int, contextforge: Path | None) -> Iterator[Self]:
+    def assemble(
+        cls,
+        sqlite: bool,
+        seconds: int,
+        contextforge: Path | None = None,
+        against: Path | None = None,
+        *,
+        checkout: Path | None = None,
+    ) -> Iterator[Self]:
+        """With a `checkout`, the Hub is that one's."""
         with ExitStack() as stack:
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="cliq-bench-")))
             postgres = None if sqlite else stack.enter_context(Postgres(fsync=True))
             env = postgres.env if postgres else {}
-            hub = stack.enter_context(LocalHub(folder / "hub", workers=2, env=env))
-            yield cls(hub, hub.bootstrap("acme", "owner"), postgres, seconds, contextforge)
+            hub = LocalHub(folder / "hub", workers=2, env=env)
+            if checkout:
+                hub.program = [str(checkout.absolute() / ".venv/bin/cliq-hub")]
+            stack.enter_context(hub)
+            yield cls(hub, hub.bootstrap("acme", "owner"), postgres, seconds, contextforge, against)
 
     @property
     def pid(self) -> int:
