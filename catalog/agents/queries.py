@@ -1,6 +1,6 @@
 """Reading the agents that an org can use: its own, and the built-ins that those do not shadow."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from uuid import UUID
 
 from django.db.models import F, Q, QuerySet
@@ -13,6 +13,8 @@ from cliq.core.wording import quote, suggest, with_hint
 from hub.common.errors import NotFoundError
 from hub.common.sql import Select
 from hub.orgs.models import Org
+
+MOST_NAMES = 5_000  # in one query, and to choose a hint from
 
 # Of an org's agent and the built-in that it shadows, the org's comes first.
 _WITH_ITS_LATEST = Select(
@@ -65,6 +67,18 @@ def find_version(org: Org, name: str, version: str | None = None) -> AgentVersio
         latest.agent = agent
         return latest
     return agent.versions.filter(version=version).first()
+
+
+def versions_named(org: Org, keys: Collection[str], numbers: Collection[str]) -> list[AgentVersion]:
+    """Of these agents, the latest versions and those with these numbers. It may give others too."""
+    versions = AgentVersion.objects.filter(
+        Q(agent__org=org) | Q(agent__org=None),
+        Q(agent__key__in=keys) if len(keys) <= MOST_NAMES else Q(),
+        Q(agent__latest=F("id")) | Q(version__in=numbers),
+    )
+    rows = versions.select_related("agent").defer("search_text", "agent__search_text")
+    own = {row.agent.key for row in rows if not row.agent.is_builtin}
+    return [row for row in rows if not (row.agent.is_builtin and row.agent.key in own)]
 
 
 def find_version_by_id(org: Org, id: UUID) -> AgentVersion | None:

@@ -8,7 +8,7 @@ from itertools import chain
 from django.db.models import F, Q
 
 from catalog.agents.models import Agent, AgentVersion
-from catalog.agents.queries import agents_of
+from catalog.agents.queries import MOST_NAMES, agents_of, versions_named
 from catalog.teams.models import TeamVersion
 from catalog.teams.queries import teams_of, versions_of
 from cliq.core.documents import UNSTORABLE
@@ -16,8 +16,6 @@ from cliq.core.spec import AgentSpec
 from cliq.core.teams import AgentRef, CheckedTeam, Lookup, Source, TeamRef, check_team
 from cliq.core.teams.handoffs import listed_by
 from hub.orgs.models import Org
-
-_MOST_NAMES = 5_000  # in one query, and to choose a hint from
 
 
 def lookup_for(org: Org, *sources: Source, more: Sequence[str] = ()) -> Lookup:
@@ -28,8 +26,8 @@ def lookup_for(org: Org, *sources: Source, more: Sequence[str] = ()) -> Lookup:
     lookup = Lookup.gather(sources, partial(_find_agents, org), partial(_find_teams, org), more)
     if not _lacks_something(lookup, [*sources, *lookup.teams.values()]):
         return lookup
-    agents = agents_of(org).values_list("name", flat=True)[:_MOST_NAMES]
-    return replace(lookup, other_names=[*agents, *map(str, teams_of(org)[:_MOST_NAMES])])
+    agents = agents_of(org).values_list("name", flat=True)[:MOST_NAMES]
+    return replace(lookup, other_names=[*agents, *map(str, teams_of(org)[:MOST_NAMES])])
 
 
 def lookup_without(org: Org, gone: AgentVersion | TeamVersion, *sources: Source) -> Lookup:
@@ -82,14 +80,9 @@ def _lacks_something(lookup: Lookup, sources: Sequence[Source]) -> bool:
 
 
 def _find_agents(org: Org, refs: set[AgentRef]) -> dict[AgentRef, AgentSpec]:
-    keys = {ref.key for ref in refs}
-    agents = agents_of(org).filter(Q(key__in=keys) if len(keys) <= _MOST_NAMES else Q())
-    versions = AgentVersion.objects.filter(agent__in=agents.values("id")).filter(
-        Q(agent__latest=F("id")) | Q(version__in=_pins(refs))
-    )
     return {
         ref: row.spec
-        for row in versions.select_related("agent").defer("search_text", "agent__search_text")
+        for row in versions_named(org, {ref.key for ref in refs}, _pins(refs))
         for ref in (AgentRef(row.agent.name, row.version), AgentRef(row.agent.name))
         if ref in refs and (ref.version or row.is_latest)
     }

@@ -50,6 +50,8 @@ def keep(
 def current_outcomes(realm: Realm, **filters: Any) -> dict[str, LastOutcome]:
     """By agent, those that are about today's values."""
     kept = list(realm.last_outcomes.filter(**filters).select_related("daemon"))
+    if not kept:
+        return {}
     stamps = Stamps(realm, [each.agent for each in kept])
     return {
         each.agent: each

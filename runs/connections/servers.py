@@ -52,6 +52,8 @@ def failing_servers(needs: Needs, realm: Realm, capable: QuerySet[Daemon]) -> It
     """A failure with one machine's own values counts only if that machine may take the run."""
     users = {spec.key for spec in needs.specs.values() if spec.mcp}
     phases = {need.agent: need.phase for need in reversed(needs.agents) if need.agent in users}
+    if not phases:
+        return
     for each in server_outcomes(realm.org, realm=realm, agent__in=phases, passed=False).values():
         if not each.local_stamp or capable.filter(id__in=[each.daemon_id]).exists():
             yield Problem(

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from cliq.protocol.inventory import Inventory
@@ -20,6 +20,8 @@ from runs.history.models import Run
 
 # All that decides which runs a daemon is fit for, apart from whose it is.
 ABILITIES = ("features", "labels", "inventory_json", "programs_digest")
+_READINESS = ("capacity", "is_online", "drained_at")
+_DISPATCHED = ("key", "name", "owner", "likeness", *_READINESS, *ABILITIES)
 
 
 @dataclass(frozen=True)
@@ -61,9 +63,7 @@ def paired_in(realm: Realm) -> QuerySet[Daemon]:
 
 def for_dispatch(daemons: QuerySet[Daemon], *more_fields: str) -> QuerySet[Daemon]:
     """By name, with only what dispatch reads."""
-    readiness = ("capacity", "is_online", "drained_at")
-    fields = ("key", "name", "owner", "likeness", *readiness, *ABILITIES, *more_fields)
-    return _with_load(daemons).only(*fields)
+    return _with_load(daemons).only(*_DISPATCHED, *more_fields)
 
 
 def is_full(realm: Realm) -> Q:
@@ -76,11 +76,15 @@ def takes_runs_of(user_id: UUID | None) -> Q:
     return Q(owner=None) | Q(owner=user_id)
 
 
-def least_loaded(daemons: QuerySet[Daemon]) -> Daemon | None:
-    """The first by name. The search for an idle one stops as soon as it meets one."""
-    is_idle = ~Exists(_using_capacity().filter(daemon=OuterRef("id")))
-    by_name = for_dispatch(daemons)
-    return by_name.filter(is_idle).first() or by_name.order_by(F("load"), "name", "id").first()
+def least_loaded(daemons: QuerySet[Daemon], org_id: UUID) -> Daemon | None:
+    """Of those with room, the first by name. The search for an idle one stops when it meets one."""
+    # With `Exists` and old statistics, PostgreSQL would read every run for each daemon.
+    busy = _using_capacity().filter(org=org_id, daemon__isnull=False).values("daemon")
+    idle = daemons.filter(~Q(id__in=busy), capacity__gt=0).only(*_DISPATCHED)
+    if daemon := idle.order_by("name", "id").first():
+        return daemon
+    with_room = for_dispatch(daemons).filter(capacity__gt=F("load"))
+    return with_room.order_by(F("load"), "name", "id").first()
 
 
 def machines_in(realm: Realm) -> list[Machine | None]:
@@ -100,7 +104,8 @@ def get_daemon(access: Access, key: str) -> Daemon:
 
 
 def bound_daemon(token: Token, key: str) -> Daemon:
-    daemon = Daemon.objects.filter(token=token, key=key).first()
+    assert token.org
+    daemon = token.org.daemons.filter(token=token, key=key).first()
     if daemon is None:
         raise NotFoundError("This token has registered no such daemon.")
     return daemon

@@ -1,7 +1,6 @@
 """The queue: each run goes to exactly one capable daemon that has room and is listening."""
 
 import uuid
-from collections.abc import Callable
 from datetime import timedelta
 from functools import cache, partial
 from uuid import UUID
@@ -15,11 +14,11 @@ from cliq.protocol.commands import Execute, Resume
 from cliq.protocol.states import RunState
 from hub.orgs.models import Realm
 from hub.spending.queries import why_exhausted
-from runs.daemons.likeness import samples_of
 from runs.daemons.models import Daemon
-from runs.daemons.queries import is_full, least_loaded, paired_in, takes_runs_of
+from runs.daemons.queries import paired_in
 from runs.dispatch.approval import why_barred
 from runs.dispatch.checking import Candidate, assess, samples_to_assess, sum_up
+from runs.dispatch.choosing import Allowed, Chooser, is_allowed_by
 from runs.dispatch.concurrency import Places
 from runs.dispatch.fitness import Fitness, needs_from
 from runs.dispatch.holds import why_held
@@ -49,7 +48,7 @@ def hand_out(realm_id: UUID, to: Daemon | None = None) -> None:
         realms = Realm.objects.select_for_update(no_key=True, of=["self"])
         if realm := realms.select_related("org").filter(id=realm_id).first():
             is_asking = Q(id=to.id) if to else Q(listening_until__gt=timezone.now())
-            _match(realm, paired_in(realm).filter(is_asking, ~is_full(realm), drained_at=None))
+            _match(realm, paired_in(realm).filter(is_asking, drained_at=None))
 
 
 def hand_out_soon(realm_id: UUID | None) -> None:
@@ -88,7 +87,7 @@ def why_waiting(run: Run) -> list[Problem]:
         message = f"Another run of the schedule `{run.trigger_name}` has to end first."
         return [Problem("warning", "schedule_busy", message)]
     fitness = _fitness(run.realm, run.plan_id)
-    daemons = paired_in(run.realm).filter(_is_allowed_by(run.bound_to_id))
+    daemons = paired_in(run.realm).filter(is_allowed_by(run.bound_to_id))
     closed = _workspaces_in_use(run.realm).closed_to(run.workspace, run.worktree)
     candidates = []
     for daemon in samples_to_assess(daemons, run.realm, run.starter_id, Q(id__in=closed)):
@@ -105,12 +104,12 @@ def why_waiting(run: Run) -> list[Problem]:
     return [*limited, *sum_up(candidates, run.realm)] or [asking]
 
 
-def _match(realm: Realm, free: QuerySet[Daemon]) -> None:
-    if not free.exists() or why_exhausted(realm):
+def _match(realm: Realm, asking: QuerySet[Daemon]) -> None:
+    chooser = Chooser(asking, realm.org_id)
+    if chooser.best is None or why_exhausted(realm):
         return
     taken, places = _workspaces_in_use(realm), Places(realm)
     fitness = cache(partial(_fitness, realm))
-    chooser = _Chooser(free)
 
     def is_fit(plan_id: UUID, labels: list[str] | None, workspace: str, daemon: Daemon) -> bool:
         has_labels = set(labels or ()) <= set(daemon.labels)
@@ -120,43 +119,20 @@ def _match(realm: Realm, free: QuerySet[Daemon]) -> None:
     columns = ("plan", "starter", "bound_to", "workspace", "worktree")
     queue = _queued().filter(~_WAITS_ITS_TURN, realm=realm).order_by("-priority", "created_at")
     rows = queue.values_list("id", "team_label", "runs_on", "concurrency", *columns)
-    for number, (run_id, team, labels, limits, *wants) in enumerate(rows, 1):
+    for run_id, team, labels, limits, *wants in rows:
         if tuple(wants) in stuck or not places.admit(team, limits):
             continue
+        if chooser.best is None:
+            return
         plan_id, starter_id, bound_to_id, workspace, worktree = wants
-        allowed = free.filter(_is_allowed_by(bound_to_id), takes_runs_of(starter_id))
-        if closed := taken.closed_to(workspace, worktree):
-            allowed = allowed.exclude(id__in=closed)
+        allowed = Allowed(starter_id, bound_to_id, taken.closed_to(workspace, worktree))
         daemon = chooser.choose(allowed, partial(is_fit, plan_id, labels, workspace))
         if daemon is None:
             stuck.add(tuple(wants))
         elif not _is_barred(run_id, realm) and _lease(run_id, daemon):
-            if number == len(rows) or not free.exists():
-                return
+            chooser.note_lease()
             places.take(team, limits)
             taken.add(daemon.id, workspace, worktree)
-
-
-class _Chooser:
-    """It sorts the free daemons into kinds only once it has met one that is unfit."""
-
-    def __init__(self, free: QuerySet[Daemon]) -> None:
-        self._free = free
-        self._kinds: list[Daemon] | None = None
-
-    def choose(self, allowed: QuerySet[Daemon], is_fit: Callable[[Daemon], bool]) -> Daemon | None:
-        """The least loaded that is fit."""
-        if self._kinds is None:
-            first = least_loaded(allowed)
-            if first is None or is_fit(first):
-                return first
-            self._kinds = samples_of(self._free)
-        fit = [kind.likeness for kind in self._kinds if is_fit(kind)]
-        return least_loaded(allowed.filter(likeness__in=fit)) if fit else None
-
-
-def _is_allowed_by(bound_to_id: UUID | None) -> Q:
-    return Q(id=bound_to_id) if bound_to_id else Q()
 
 
 def _is_barred(run_id: UUID, realm: Realm) -> bool:

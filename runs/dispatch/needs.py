@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 from catalog.agents.models import AgentVersion
-from catalog.agents.queries import agents_of
+from catalog.agents.queries import versions_named
 from cliq.core.formats import load_spec
 from cliq.core.settings.types import without_types
 from cliq.core.spec import AgentSpec
@@ -164,9 +164,6 @@ class Needs:
 
 
 def _registered(org: Org, wanted: set[tuple[str, str]]) -> dict[tuple[str, str], AgentVersion]:
-    agents = agents_of(org).filter(key__in={agent for agent, _ in wanted})
-    rows = AgentVersion.objects.filter(
-        agent__in=agents.values("id"), version__in={version for _, version in wanted}
-    )
-    found = {(row.agent.key, row.version): row for row in rows.select_related("agent")}
+    rows = versions_named(org, {agent for agent, _ in wanted}, {number for _, number in wanted})
+    found = {(row.agent.key, row.version): row for row in rows}
     return {place: row for place, row in found.items() if place in wanted}

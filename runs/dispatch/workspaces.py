@@ -1,6 +1,7 @@
 """What a run asks of its workspace, and which runs can be in one together."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from uuid import UUID
 
 from cliq.core.branches import is_ref
@@ -15,17 +16,19 @@ class Occupancy:
     """A workspace holds one run, or any number that each have a worktree."""
 
     def __init__(self, holders: Iterable[tuple[UUID | None, str, bool]]) -> None:
-        self._holders = set(holders)
+        """`holders` is read only if some run names a workspace."""
+        self._holders, self._added = holders, list[tuple[UUID, str, bool]]()
 
     def add(self, daemon_id: UUID, workspace: str, worktree: bool) -> None:
-        if workspace:
-            self._holders.add((daemon_id, workspace, worktree))
+        self._added.append((daemon_id, workspace, worktree))
 
     def closed_to(self, workspace: str, worktree: bool) -> set[UUID]:
         """The daemons on which that workspace has no room for such a run."""
+        if not workspace:
+            return set()
         return {
             daemon_id
-            for daemon_id, held, in_worktree in self._holders
+            for daemon_id, held, in_worktree in chain(self._holders, self._added)
             if daemon_id and held == workspace and not (worktree and in_worktree)
         }
 
