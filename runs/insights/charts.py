@@ -55,6 +55,7 @@ class Chart:
     series: Series
     words: Callable[[float], str]
     is_time: bool = False  # drawn as lines, where the others are stacked bars
+    is_money: bool = False
     least_step: float = 1
     nothing: str = "Nothing on these days"
 
@@ -76,7 +77,7 @@ class Chart:
     @property
     def grid(self) -> list[tuple[float, str]]:
         levels = (self._step * at for at in range(round(self._top / self._step) + 1))
-        return [(self._y(level), self.words(level) if level else "0") for level in levels]
+        return [(self._y(level), self._label(level) if level else "0") for level in levels]
 
     @property
     def dates(self) -> list[tuple[float, str]]:
@@ -116,6 +117,9 @@ class Chart:
     @cached_property
     def _top(self) -> float:
         return max(math.ceil(self.peak / self._step), 1) * self._step
+
+    def _label(self, level: float) -> str:
+        return wording.dollars_on_axis(level, self._step) if self.is_money else self.words(level)
 
     def _y(self, value: float) -> float:
         return round(HEIGHT * (1 - value / self._top), 1)
@@ -164,6 +168,14 @@ def charts_of(series: Series, *, of_attempts: bool) -> list[Chart]:
     return [
         Chart("Attempts" if of_attempts else "Runs", outcomes, series, wording.brief),
         Chart("Time", times, series, wording.time, is_time=True, nothing="Nothing has ended"),
-        Chart("Cost", cost, series, wording.dollars, least_step=0.0001, nothing="No known cost"),
+        Chart(
+            "Cost",
+            cost,
+            series,
+            wording.dollars,
+            is_money=True,
+            least_step=0.0001,
+            nothing="No known cost",
+        ),
         Chart("Tokens", tokens, series, wording.brief, nothing="No tokens were reported"),
     ]

@@ -1,5 +1,6 @@
 """Figures in few characters, for tiles, tables and the axes of charts."""
 
+import math
 from datetime import date
 
 from cliq.core import pricing
@@ -42,6 +43,12 @@ def dollars(amount: float) -> str:
     if amount >= 100:
         return f"${amount:,.0f}"
     return pricing.dollars(round(amount, 2) if amount >= 0.1 else amount)
+
+
+def dollars_on_axis(amount: float, step: float) -> str:
+    """With the places that the step between two lines needs, so that all labels have as many."""
+    places = 0 if step >= 1 else max(2, math.ceil(round(-math.log10(step), 6)))
+    return f"${amount:,.{places}f}"
 
 
 def cost(figures: Figures) -> str:

@@ -50,6 +50,24 @@ def test_a_chart_of_any_size_stays_inside_a_short_scale(size):
         assert all(0 <= mark.y <= mark.y + mark.height <= HEIGHT + 0.1 for mark in column.marks)
 
 
+@pytest.mark.parametrize(
+    ("dollars", "labels"),
+    [
+        (0.0003, "$0.0001 $0.0002 $0.0003"),
+        (0.019, "$0.005 $0.010 $0.015 $0.020"),
+        (0.03, "$0.01 $0.02 $0.03"),
+        (1.4, "$0.50 $1.00 $1.50"),
+        (140, "$50 $100 $150"),
+    ],
+)
+def test_the_cost_axis_has_one_number_of_places(dollars, labels):
+    figures = Figures(runs=1, cost_units=round(dollars / Figures(cost_units=1).known_cost_usd))
+
+    _, _, cost, _ = charts_of([(Days.last(1), figures)], of_attempts=False)
+
+    assert [label for _, label in cost.grid] == ["0", *labels.split()]
+
+
 def test_any_range_fits_a_chart():
     ever = Days(date.min, date.max)
     assert len(ever) / step_for(ever) <= MOST_COLUMNS
