@@ -10,6 +10,7 @@ from cliq.core.teams import Phase, Team
 
 WIDTH, HEIGHT = 184, 48
 _GAP_ACROSS, _GAP_DOWN, _LANE, _MARGIN, _CORNER = 28, 40, 12, 8, 8
+_SECOND_LINE = 24  # characters
 _MOST_DRAWN, _MOST_ARROWS = 300, 3_000
 
 Point = tuple[int, int]
@@ -53,6 +54,11 @@ class Box:
             "notify": bool(phase.notices),
         }
         return next((note for note, applies in notes.items() if applies), "")
+
+    @property
+    def room(self) -> int:
+        """How many characters of its agent's or team's name fit beside the note."""
+        return _SECOND_LINE - len(self.note) - 2 if self.note else _SECOND_LINE
 
     def side(self, direction: int) -> int:
         return self.centre + direction * self.width // 2

@@ -51,6 +51,16 @@ def test_states_colour_the_phases_and_are_named():
     assert ">failed</text>" in svg
 
 
+def test_an_agents_name_takes_the_room_that_the_note_leaves():
+    team = Team(phases=(Phase("a", "standard", AgentRef("ticket-diagnosis")),))
+
+    def drawn(state):
+        return render_to_string("teams/graph.html", {"drawing": draw(team, states={"a": state})})
+
+    assert ">ticket-diagnosis</text>" in drawn("done")
+    assert ">ticket-diagnos…</text>" in drawn("running")
+
+
 def test_a_huge_team_is_not_drawn():
     team = Team(phases=tuple(phase(f"p{n}") for n in range(301)))
     assert "too large to draw" in render_to_string("teams/graph.html", {"drawing": draw(team)})
