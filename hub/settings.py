@@ -292,7 +292,11 @@ ACCOUNT_RATE_LIMITS = {
 }
 ACCOUNT_FORMS = {
     "login": "hub.accounts.forms.LoginForm",
+    "reauthenticate": "hub.accounts.forms.ReauthenticateForm",
+    "change_password": "hub.accounts.forms.ChangePasswordForm",
+    "set_password": "hub.accounts.forms.SetPasswordForm",
     "reset_password": "hub.accounts.forms.ResetPasswordForm",
+    "reset_password_from_key": "hub.accounts.forms.ResetPasswordKeyForm",
 }
 ACCOUNT_PASSWORD_RESET_TOKEN_GENERATOR = "hub.sessions.reset_links.TokenGenerator"
 PASSWORD_RESET_TIMEOUT = 24 * 3600

@@ -11,8 +11,14 @@ urlpatterns = [
     # These stand in front of allauth's views at the same addresses.
     path("accounts/signup/", views.sign_up),
     path("accounts/email/", views.email, name="account_email"),
-    path("accounts/2fa/totp/deactivate/", asks_for_code(deactivate_totp)),
-    path("accounts/2fa/recovery-codes/generate/", asks_for_code(generate_recovery_codes)),
+    path(
+        "accounts/2fa/totp/deactivate/", asks_for_code(deactivate_totp), name="mfa_deactivate_totp"
+    ),
+    path(
+        "accounts/2fa/recovery-codes/generate/",
+        asks_for_code(generate_recovery_codes),
+        name="mfa_generate_recovery_codes",
+    ),
     path("accounts/oidc/<provider_id>/login/", sso.login),
     path("accounts/oidc/<provider_id>/login/callback/", sso.callback),
     path("v1/session/create", api.create_session),

@@ -24,6 +24,21 @@ def test_changing_the_password_signs_other_browsers_out(cast, client):
     assert account_changes() == ["password changed"]
 
 
+def test_the_forms_speak_in_the_hubs_words(cast, client):
+    browser = cast.member.browser
+
+    page = browser.post("/accounts/password/change/", {"oldpassword": "wrong", **TWICE})
+
+    labels = [field.label for field in page.context["form"]]
+    assert labels == ["Current password", "New password", "New password again"]
+    assert page.context["form"].errors == {"oldpassword": ["That is not your current password."]}
+    assert "At least 8 characters." in page.text
+    again = browser.post("/accounts/reauthenticate/", {"password": "wrong"})
+    assert "That is not your password." in again.text
+    for name in ("member", "nobody"):
+        assert "The username or the password is wrong." in sign_in(client, name, "wrong").text
+
+
 def test_a_mailed_link_resets_the_password_once_and_ends_every_other_way_in(
     cast, client, mail, settings
 ):

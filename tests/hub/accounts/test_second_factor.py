@@ -121,6 +121,14 @@ def test_each_change_is_audited(transactional_db, cast, factor):
     assert account_changes() == changes
 
 
+def test_the_pages_that_change_it_mark_their_side_link(cast, factor):
+    cast.member.browser.post("/accounts/2fa/reauthenticate/", {"code": factor[1][1]})
+
+    for page in ("totp/deactivate", "recovery-codes/generate"):
+        text = cast.member.browser.get(f"/accounts/2fa/{page}/").text
+        assert 'aria-current="page">Second factor' in text
+
+
 def test_a_password_neither_removes_the_factor_nor_shows_its_codes(cast, factor, client):
     sign_in(client, "member")
     client.post(ASK, {"code": factor[1][0]})

@@ -68,6 +68,10 @@ def test_a_verified_address_joins_its_domains_org_as_a_member(provider, client):
     assert who_is(sign_on().client) == who_is(client) == "wner"
 
 
+def test_a_link_to_the_sign_on_asks_before_it_leaves(provider, client):
+    assert "Continue with Acme ID" in client.get(LOGIN).text
+
+
 def test_a_new_account_takes_the_providers_name_for_its_holder(cast, provider):
     provider.seat("nia@acme.test", name="Nia Okafor" + "." * 200)
 
