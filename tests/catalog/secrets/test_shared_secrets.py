@@ -216,7 +216,7 @@ def test_merging_changes_no_value_and_gives_no_realm_a_value_that_it_lacked(cast
 
     update(cast.admin, "jira", prod, values={"api_token": FIRST})
     [merge] = merges_in(cast.org)
-    assert "stored 2 times" in cast.admin.browser.get(PAGE).text
+    assert "stored in 2 places" in cast.admin.browser.get(PAGE).text
     cast.admin.browser.post(f"{PAGE}{merge.id}/merge/", {"name": "FORGE"})
 
     stored = StoredValues(cast.org)
