@@ -36,7 +36,10 @@ from runs.reviews.independence import unpassable_reviews
 
 MAX_INPUTS_BYTES = 1024 * 1024
 _MOST_NAMED = 10  # daemons in one message
-_DELAYS = ("daemon_offline", "daemon_busy")
+_AGAINST_DELAYS = {
+    "daemon_offline": "Start `cliqd` on its machine. Until then, the run waits in the queue.",
+    "daemon_busy": "Let the run wait in the queue, or pair another daemon.",
+}
 
 
 @dataclass(frozen=True)
@@ -216,7 +219,7 @@ def sum_up(candidates: Sequence[Candidate], realm: Realm) -> list[Problem]:
             replace(
                 problem,
                 message=f"The daemon `{best.daemon}` can take it. {problem.message}",
-                hint="The run waits in the queue." if problem.code in _DELAYS else problem.hint,
+                hint=_AGAINST_DELAYS.get(problem.code, problem.hint),
             )
             for problem in best.problems
         ]
