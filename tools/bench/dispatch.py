@@ -15,6 +15,7 @@ from tools.bench.rig import Rig, median_ms, memory_mb, process_tree, processor_s
 from tools.bench.samples import chain
 
 FLEETS = (1_000, 5_000)
+_VISITS = 4
 _INVENTORY = {
     "agents": [
         {"name": spec.name, "version": spec.version}
@@ -38,6 +39,7 @@ def measure_check(rig: Rig) -> Iterator[str]:
 
 
 def measure_poll(rig: Rig, fleets: Sequence[int] = FLEETS, runs: int = 100) -> Iterator[str]:
+    """Each fleet comes and goes several times, since a machine's speed drifts."""
     rig.owner.data("teams/publish", files=chain("one", 1))
     session = rig.daemon_session()
     session.data("daemons/register", daemon_id="d0", inventory=_INVENTORY, features=list(Feature))
@@ -49,19 +51,21 @@ def measure_poll(rig: Rig, fleets: Sequence[int] = FLEETS, runs: int = 100) -> I
     yield f"alone: {_footprint(rig)}"
     for size in fleets:
         rig.inside("daemons", size)
-        before = reads()  # and again afterwards, since a machine's speed drifts
-        with Fleet(rig.hub.port, session.token, size) as fleet:
+        alone, parked = [reads()], []
+        for visit in range(1, _VISITS + 1):
+            with Fleet(rig.hub.port, session.token, size) as fleet:
+                _await_calm(rig)
+                parked += [reads(), reads()]
+                if visit == _VISITS:
+                    yield f"{size:,} daemons: {_footprint(rig)}"
+                    with fleet.beating():
+                        beating = reads()
+                    delays = [_delivery_ms(rig, fleet) for _ in range(runs)]
             _await_calm(rig)
-            parked = statistics.mean([reads(), reads()])
-            with fleet.beating():
-                beating = reads()
-            footprint = _footprint(rig)
-            delays = [_delivery_ms(rig, fleet) for _ in range(runs)]
-        _await_calm(rig)
-        alone = statistics.mean([before, reads()])
-        yield f"{size:,} daemons: {footprint}"
-        yield f"  reads a second: {alone:.0f} alone, {parked:.0f} with polls; {parked / alone:.0%}"
-        yield f"  beside heartbeats too: {beating:.0f}; {beating / alone:.0%}"
+            alone.append(reads())
+        without, beside = statistics.mean(alone), statistics.mean(parked)
+        yield f"  reads a second: {without:.0f} alone, {beside:.0f} beside; {beside / without:.0%}"
+        yield f"  beside heartbeats too: {beating:.0f}; {beating / without:.0%}"
         yield f"  enqueue to delivery: {_spread(delays)}"
 
 
@@ -118,9 +122,11 @@ def _await_calm(rig: Rig, most_seconds: int = 20) -> None:
 
 
 def _footprint(rig: Rig) -> str:
-    said = (
-        f"{memory_mb(rig.pid):.0f} MB, {total(process_tree(rig.pid), 'status', 'Threads')} threads"
-    )
+    before = processor_seconds(rig.pid)
+    time.sleep(rig.seconds)
+    cores = (processor_seconds(rig.pid) - before) / rig.seconds
+    threads = total(process_tree(rig.pid), "status", "Threads")
+    said = f"{cores:.2f} cores, {memory_mb(rig.pid):.0f} MB, {threads} threads"
     if rig.postgres is None:
         return said
     with psycopg.connect(rig.postgres.url) as database:

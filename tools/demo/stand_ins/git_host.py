@@ -17,7 +17,7 @@ ISSUE_TITLE = "A discount can leave a fraction of a cent"
 ISSUE = {
     "title": ISSUE_TITLE,
     "body": "With 15% off 19.99, the basket shows 16.9915. It should show 16.99.",
-    "user": {"login": "priya"},
+    "user": {"login": "reporter"},
 }
 FILES = {
     ".gitignore": "__pycache__/\n*.untidy\n",
