@@ -36,10 +36,7 @@ from runs.reviews.independence import unpassable_reviews
 
 MAX_INPUTS_BYTES = 1024 * 1024
 _MOST_NAMED = 10  # daemons in one message
-_AGAINST_DELAYS = {
-    "daemon_offline": "Start `cliqd` on its machine. Until then, the run waits in the queue.",
-    "daemon_busy": "Let the run wait in the queue, or pair another daemon.",
-}
+_DELAYS = ("daemon_offline", "daemon_busy")
 
 
 @dataclass(frozen=True)
@@ -219,7 +216,7 @@ def sum_up(candidates: Sequence[Candidate], realm: Realm) -> list[Problem]:
             replace(
                 problem,
                 message=f"The daemon `{best.daemon}` can take it. {problem.message}",
-                hint=_AGAINST_DELAYS.get(problem.code, problem.hint),
+                hint="The run waits in the queue." if problem.code in _DELAYS else problem.hint,
             )
             for problem in best.problems
         ]

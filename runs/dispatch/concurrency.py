@@ -53,7 +53,7 @@ class Places:
                 f"`{label}` has `concurrency: {limit}`, and this realm has {count} of its runs "
                 "in progress."
             )
-            hint = "Let the run wait in the queue, or end one. Runs that wait for a person count."
+            hint = "The run waits in the queue. Runs that wait for a person count too."
             yield Problem("warning", "concurrency_reached", message, hint=hint)
 
     def _full(self, team: str, own: Limits) -> Iterator[tuple[str, int]]:

@@ -46,7 +46,7 @@ def test_status_shows_the_phases_and_why_a_run_waits(cliq, run):
     rows = [line.split() for line in cliq.run("status").stdout.splitlines()]
     assert ["build", "failed", "1", "echo", "0:01:05", "$0.50", "It", "broke."] in rows
 
-    assert "It is busy. Let the run wait in the queue" in cliq.run("run", "ship").stderr
+    assert "It is busy. The run waits in the queue." in cliq.run("run", "ship").stderr
     assert "[daemon_busy]" in cliq.run("status").stdout
 
 
