@@ -46,10 +46,10 @@ def send(daemon: Daemon, command: commands.Command) -> Command:
 
 def deliver(daemon: Daemon) -> list[Delivery]:
     """Every command that it has not answered, oldest first."""
-    oldest = daemon.commands.due().select_related("run__org", "run__plan").order_by("created_at")
+    oldest = daemon.commands.due().order_by("created_at")[:_MOST_AT_ONCE]
     due = [
         command
-        for command in oldest[:_MOST_AT_ONCE]
+        for command in oldest
         if not (hold_if_blocked(command) or _requeued(command, daemon))
     ]
     if due:

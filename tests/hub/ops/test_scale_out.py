@@ -77,10 +77,14 @@ def test_a_run_enqueued_on_one_hub_is_delivered_and_streamed_by_the_other(site):
     def polls():
         return [line for line in lines_of(site.west) if line.get("request_id") == "held"]
 
+    def last_heard():
+        return site.owner.data("daemons/get", daemon_id="box")["items"][0]["last_heartbeat"]
+
     body, headers = {"daemon_id": "box", "wait_ms": 50_000}, {"X-Request-ID": "held"}
+    before = last_heard()
     with ThreadPoolExecutor() as pool:
         held = pool.submit(site.daemon.http.post, "sync/poll", json=body, headers=headers)
-        eventually(polls)
+        eventually(lambda: last_heard() > before)
         assert not held.done()
         run_id = site.owner.data("runs/enqueue", team="ship")["run_id"]
         [command] = held.result().json()["commands"]
