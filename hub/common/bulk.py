@@ -7,6 +7,8 @@ from typing import Any
 from django.db import connection
 from django.db.models import Model
 
+from hub.common.sql import places_for
+
 _BATCH = 100  # rows at a time, because Django keeps all that it is given
 
 
@@ -33,6 +35,6 @@ def copy_rows(table: str, columns: Sequence[str], rows: Iterator[Sequence[Any]])
                 for row in rows:
                     copy.write_row(row)
         else:
-            insert = f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(columns))})"
+            insert = f"INSERT INTO {target} VALUES ({places_for(columns)})"
             while batch := list(islice(rows, _BATCH)):
                 cursor.executemany(insert, batch)

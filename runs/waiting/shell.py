@@ -10,7 +10,7 @@ from django.urls import reverse
 from hub.ops.bridge import Exchange, Handler, Reply
 from hub.ops.stopping import stopping
 from runs.daemons.listening import IdlePoll
-from runs.waiting.roll_call import RollCall, idle_poll_of
+from runs.waiting.roll_call import Gone, RollCall, idle_poll_of
 from runs.waiting.wait import SCOPE_KEY, Wait
 from runs.waiting.watcher import Watcher
 
@@ -38,7 +38,7 @@ class Shell:
             elif wait.listener:
                 self._watcher.do_soon(wait.listener.note_gone)
 
-    async def _park(self, poll: IdlePoll, wait: Wait, gone: asyncio.Future[None]) -> bool:
+    async def _park(self, poll: IdlePoll, wait: Wait, gone: Gone) -> bool:
         """In place of the view's first call. False if that has to be made."""
         if (listener := await self._roll_call.join(poll, gone)) is None:
             return gone.done()
@@ -62,7 +62,7 @@ class Shell:
                     wait.run_id, reply.body = None, b""
             await exchange.client.write(reply.body, is_last=True)
 
-    async def _has_news(self, wait: Wait, gone: asyncio.Future[None]) -> bool:
+    async def _has_news(self, wait: Wait, gone: Gone) -> bool:
         news = self._watcher.news_for(wait)
         try:
             patience = max(wait.deadline - time.monotonic(), 0)
@@ -73,7 +73,7 @@ class Shell:
 
 
 @contextmanager
-def _held(exchange: Exchange) -> Iterator[tuple[Wait, asyncio.Future[None]]]:
+def _held(exchange: Exchange) -> Iterator[tuple[Wait, Gone]]:
     """What the view will wait for, and a future that is done once the client has left."""
     wait = exchange.scope[SCOPE_KEY] = Wait()
     gone = asyncio.ensure_future(exchange.client.leaves())
